@@ -1,0 +1,1 @@
+"""The `eks-platform` command: the sandbox, the rehearsal and their companions."""

@@ -1,0 +1,19 @@
+"""A local AWS and Kubernetes that the real Pulumi engine can deploy to."""
+
+import importlib.util
+
+_EXTRA_MODULES = ("moto", "boto3", "flask", "rattler", "msgpack", "psutil", "filelock")
+
+
+class SandboxError(Exception):
+    """The sandbox cannot do what was asked. The message is written for the user."""
+
+
+def require_extra() -> None:
+    """Call before importing anything else of the sandbox, so that a missing extra is no ImportError."""
+    if missing := [name for name in _EXTRA_MODULES if importlib.util.find_spec(name) is None]:
+        raise SandboxError(
+            f"This command needs the `sandbox` extra (missing: {', '.join(missing)}). Install eks-platform again from "
+            'the same place, with the extra: pip install "eks-platform[sandbox] @ URL", or, in a checkout, '
+            'pip install -e ".[sandbox]".'
+        )

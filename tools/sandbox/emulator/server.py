@@ -1,0 +1,93 @@
+"""The HTTP side of the emulator: finds out what a request asks, gets it answered, and logs it."""
+
+import dataclasses
+import io
+import json
+import logging
+import re
+import socket
+import time
+import traceback
+import warnings
+
+from moto.core.request import Request
+from werkzeug.serving import make_server
+from werkzeug.wrappers import Response
+
+from .. import SandboxError, control
+from ..calls import CALL_LOG, ApiCall
+from . import faults, identity, services, wire
+from .api import CONTROLS, HANDLERS, LOCK, AwsError, Call, sandbox_directory
+
+_CREDENTIAL = re.compile(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/")
+_IAM_PREFIXES = {"monitoring": "cloudwatch", "tagging": "tag"}
+
+
+def serve(listener: socket.socket) -> None:
+    services.load()
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    logging.getLogger("moto").disabled = True
+    warnings.simplefilter("ignore")  # moto's remarks on its own models would land in the user's terminal
+    host, port = listener.getsockname()
+    application = Request.application(_respond)  # type: ignore[arg-type]
+    make_server(host, port, application, threaded=True, fd=listener.fileno()).serve_forever()
+
+
+def _respond(request: Request) -> Response:
+    request.environ["wsgi.input"] = io.BytesIO(request.get_data())  # moto reads the body again
+    if request.path.startswith(control.PREFIX):
+        return _respond_to_control(request)
+    signature = _CREDENTIAL.search(request.headers.get("Authorization", ""))
+    if signature:
+        access_key, region, service = signature.groups()
+    elif request.values.get("Action") == "AssumeRoleWithWebIdentity":
+        access_key, region, service = "", "us-east-1", "sts"
+    else:
+        return Response("The sandbox answers only signed AWS requests.", 403)
+    with LOCK:
+        principal, scope = identity.principal(access_key, region)
+        operation, params = wire.read_request(request, service)
+        call = Call(f"{service}:{operation}", params, scope, principal)
+        logged_params = json.loads(json.dumps(params, default=str))  # before a handler changes them
+        response, error = _answer(request, call)
+        record = ApiCall(
+            action=f"{_IAM_PREFIXES.get(service, service)}:{operation}",
+            region=region,
+            params=logged_params,
+            status=response.status_code,
+            error=str(error) if error else None,
+            time=time.time(),
+            by_provider="terraform-provider-aws" in request.user_agent.string,
+        )
+        with (sandbox_directory() / CALL_LOG).open("a") as log:
+            print(json.dumps(dataclasses.asdict(record)), file=log)
+    return response
+
+
+def _answer(request: Request, call: Call) -> tuple[Response, AwsError | None]:
+    try:
+        faults.fail_if_planned(call.action)
+        if call.action in HANDLERS:
+            return wire.write_reply(request, call.action, call.proceed()), None
+        if call.action.startswith("eks:"):  # moto's own EKS knows nothing of our clusters
+            raise NotImplementedError
+        response = wire.pass_to_moto(request.environ, call.scope)
+        return response, wire.read_error(call.action, response)
+    except AwsError as refusal:
+        error = refusal
+    except NotImplementedError as gap:
+        error = AwsError("NotInSandbox", f"The sandbox does not emulate {call.action}. {gap}")
+    except Exception as crash:  # status 400, since SDKs retry a 500 for minutes and then hide its text
+        place = traceback.extract_tb(crash.__traceback__)[-1]
+        error = AwsError("SandboxFault", f"The emulator failed on {call.action}: {crash!r} in {place.name}.")
+    return wire.write_reply(request, call.action, error), error
+
+
+def _respond_to_control(request: Request) -> Response:
+    """Without the lock: an API server asks who a client is while an AWS call waits for that API server."""
+    operation = CONTROLS[request.path.removeprefix(control.PREFIX)]
+    try:
+        reply = operation(**request.args.to_dict(), **json.loads(request.get_data()))
+    except (SandboxError, AwsError) as error:
+        return Response(str(error), 400)
+    return Response(json.dumps(reply), content_type="application/json")

@@ -1,0 +1,8 @@
+"""Stand-ins for Pulumi's resource plugins, which are in no package registry.
+
+The engine starts one process for each provider of each command, so whatever these modules import is paid for often.
+"""
+
+
+class PluginError(Exception):
+    """An operation failed. The engine shows the message to the user."""

@@ -1,0 +1,1 @@
+"""The `aws` and `random` plugins: Pulumi's calls, forwarded to the Terraform providers that the real ones wrap."""

@@ -1,0 +1,54 @@
+"""Hands the rules to CrossGuard."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+from pulumi_policy import (
+    EnforcementLevel,
+    Policy,
+    PolicyConfigSchema,
+    PolicyPack,
+    ReportViolation,
+    ResourceValidationPolicy,
+    StackValidationArgs,
+    StackValidationPolicy,
+)
+
+from .rule import ResourceRule, StackRule
+from .rules import RULES
+from .run import Run
+from .settings import schema_of
+
+NOT_JUDGED = "not-judged"
+
+
+def serve(today: date) -> None:
+    PolicyPack("eks-platform", policies(today))
+
+
+def policies(today: date) -> list[Policy]:
+    """The pack's policies, for one preview or update."""
+    run = Run(today)
+
+    def report_not_judged(_: StackValidationArgs, report: ReportViolation) -> None:
+        if line := run.not_judged():
+            report(line, None)
+
+    # Last, because CrossGuard runs stack policies in order and this one sums up the others.
+    closing = StackValidationPolicy(
+        NOT_JUDGED, "Some values could not be judged.", report_not_judged, EnforcementLevel.ADVISORY
+    )
+    return [*(_policy(rule, run) for rule in RULES), closing]
+
+
+def _policy(rule: ResourceRule | StackRule, run: Run) -> Policy:
+    common: dict[str, Any] = {
+        "name": rule.name,
+        "description": rule.description,
+        "enforcement_level": EnforcementLevel.MANDATORY if rule.mandatory else EnforcementLevel.ADVISORY,
+        "config_schema": PolicyConfigSchema(schema_of(rule)),
+    }
+    if isinstance(rule, StackRule):
+        return StackValidationPolicy(validate=partial(run.judge_stack, rule), **common)
+    return ResourceValidationPolicy(validate=partial(run.judge_resource, rule), **common)

@@ -1,0 +1,151 @@
+"""Who may reach which port."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from .. import kinds
+from ..addresses import WORLD_OPTIONS, listed, too_wide, widest_allowed, width_options, world_ranges
+from ..openings import Opening, openings
+from ..resources import Directory, Resource, Stack
+from ..rule import Context, Finding, Options, OutOfSight, ResourceRule, StackRule
+from ..values import UNKNOWN, Unknown, as_text, dig, each
+
+_WORLD = "no-world-ingress"
+_ADMIN = "admin-ports-restricted"
+_PREFIX_LIST = "aws:ec2/managedPrefixList:ManagedPrefixList"
+_PREFIX_LIST_ENTRY = "aws:ec2/managedPrefixListEntry:ManagedPrefixListEntry"
+
+
+def _judge_world(opening: Opening, options: Options) -> Iterator[Finding]:
+    exceeds = _exceeds_public_ports(opening, options)
+    if exceeds is False:
+        return
+    world = world_ranges(opening.cidrs, options)
+    if world and exceeds is True:
+        ports = ", ".join(map(as_text, options["allowedPorts"]))
+        advice = "Narrow the source" + (f", or open only TCP or UDP {ports}." if ports else ".")
+        yield f"{opening.label} opens {opening.traffic} to {listed(world)}. {opening.advice or advice}"
+    elif world or UNKNOWN in opening.cidrs:
+        yield UNKNOWN
+
+
+def _exceeds_public_ports(opening: Opening, options: Options) -> bool | Unknown:
+    if opening.protocol in ("icmp", "icmpv6"):
+        return not options["allowIcmp"]
+    if opening.protocol is not UNKNOWN and opening.protocol not in ("tcp", "udp"):
+        return True  # AWS ignores the ports of any other protocol
+    allowed = set(options["allowedPorts"])
+    if any(port not in allowed for port in opening.certain_ports):
+        return UNKNOWN if opening.protocol is UNKNOWN and options["allowIcmp"] else True
+    return False if opening.ports_are_known and opening.protocol is not UNKNOWN else UNKNOWN
+
+
+def _judge_admin(opening: Opening, options: Options) -> Iterator[Finding]:
+    reached = _admin_ports_reached(opening, options)
+    if reached == []:
+        return
+    wide = too_wide(opening.cidrs, options)
+    if wide and isinstance(reached, list):
+        limit = widest_allowed(wide[0], options)
+        advice = f"Admit a security group, a private range, or a public range no wider than /{limit}."
+        ports = " and ".join(map(str, reached))
+        yield f"{opening.label} lets {listed(wide)} reach port {ports}. {opening.advice or advice}"
+    elif wide or UNKNOWN in opening.cidrs:
+        yield UNKNOWN
+
+
+def _admin_ports_reached(opening: Opening, options: Options) -> list[int] | Unknown:
+    ports = [int(port) for port in options["ports"]]
+    if opening.protocol is UNKNOWN:
+        return UNKNOWN
+    if opening.protocol != "tcp":
+        return ports if opening.protocol == "all" else []
+    reached = [port for port in ports if port in opening.certain_ports]
+    return reached if reached or opening.ports_are_known else UNKNOWN
+
+
+def _check_world(resource: Resource, context: Context) -> Iterator[Finding]:
+    for opening in openings(resource):
+        yield from _judge_world(opening, context.options)
+
+
+def _check_admin(resource: Resource, context: Context) -> Iterator[Finding]:
+    for opening in openings(resource):
+        yield from _judge_admin(opening, context.options)
+
+
+class _PrefixLists:
+    """The stack's prefix lists, and the ranges that it puts in those and in others."""
+
+    def __init__(self, stack: Stack) -> None:
+        self._directory = Directory({each: dig(each.outputs, "id") for each in stack.of_kind(_PREFIX_LIST)})
+        self._names = {key: owner.name for owner, key in self._directory.keys.items()}
+        self._cidrs: dict[str, list[Any]] = defaultdict(list)
+        for owner, key in self._directory.keys.items():
+            self._cidrs[key] += [dig(entry, "cidr") for entry in each(owner.get("entries"))]
+        for entry in stack.of_kind(_PREFIX_LIST_ENTRY):
+            target = self._directory.resolve(entry, "prefixListId", each(entry.get("prefixListId")))
+            for key in target.certain:
+                self._cidrs[key].append(entry.get("cidr"))
+            for key in target.possible:
+                self._cidrs[key].append(UNKNOWN)
+
+    def expand(self, resource: Resource) -> Iterator[tuple[Opening, str | None]]:
+        """An opening for each use of a list, with that list's ranges, and its id if it is defined elsewhere."""
+        top_level_input = {kinds.INGRESS_RULE: "prefixListId", kinds.SECURITY_GROUP_RULE: "prefixListIds"}
+        for opening in openings(resource):
+            used = self._directory.resolve(
+                resource, top_level_input.get(resource.kind, "ingress"), opening.prefix_lists
+            )
+            for key in used.certain:
+                label = f"{opening.label}, through the prefix list {self._names.get(key, key)},"
+                yield replace(opening, label=label, cidrs=self._cidrs[key]), None if key in self._names else key
+            if len(used.certain) < len(opening.prefix_lists):
+                yield replace(opening, cidrs=[UNKNOWN]), None
+
+
+def _check_prefix_lists(stack: Stack, context: Context) -> Iterator[tuple[Resource, Finding]]:
+    prefix_lists = _PrefixLists(stack)
+    judges = [
+        (judge, context.options_by_rule[name])
+        for name, judge in ((_WORLD, _judge_world), (_ADMIN, _judge_admin))
+        if name in context.options_by_rule
+    ]
+    for resource in stack.of_kind(*kinds.GROUPS, *kinds.STANDALONE_RULES):
+        for opening, foreign_id in prefix_lists.expand(resource):
+            for judge, options in judges:
+                yield from ((resource, finding) for finding in judge(opening, options))
+                if foreign_id and list(judge(replace(opening, cidrs=[UNKNOWN]), options)):
+                    yield resource, OutOfSight(f"the prefix list {foreign_id} of {resource.name}")
+
+
+def _ports_option(description: str, default: list[int]) -> dict[str, Any]:
+    port = {"type": "integer", "minimum": 0, "maximum": 65535}
+    return {"description": description, "type": "array", "items": port, "default": default}
+
+
+RULES: list[ResourceRule | StackRule] = [
+    ResourceRule(
+        _WORLD,
+        "No ingress is open to the world, except on the allowed ports.",
+        _check_world,
+        options={
+            "allowedPorts": _ports_option("The TCP and UDP ports that the world may reach.", [80, 443]),
+            "allowIcmp": {"description": "Whether the world may send ICMP.", "type": "boolean", "default": False},
+            **WORLD_OPTIONS,
+        },
+    ),
+    ResourceRule(
+        _ADMIN,
+        "SSH and RDP are open only to security groups, private ranges and narrow public ones.",
+        _check_admin,
+        options={"ports": _ports_option("The TCP ports to guard.", [22, 3389]), **width_options(ipv4=24, ipv6=48)},
+    ),
+    StackRule(
+        "prefix-list-ingress",
+        "The ranges of a prefix list obey the ingress rules wherever the list is used.",
+        _check_prefix_lists,
+    ),
+]

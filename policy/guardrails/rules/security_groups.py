@@ -1,0 +1,81 @@
+"""How security groups and their rules are kept."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .. import kinds
+from ..groups import security_groups
+from ..resources import Resource, Stack
+from ..rule import Context, Finding, ResourceRule, StackRule
+from ..values import UNKNOWN, dig, each, indexed, is_blank
+
+
+def _inline_rules(group: Resource) -> list[tuple[str, Any]]:
+    return [rule for direction in ("ingress", "egress") for rule in indexed(group.get(direction), direction)]
+
+
+def _check_default_group(resource: Resource, _: Context) -> Iterator[Finding]:
+    if resource.kind == kinds.DEFAULT_SECURITY_GROUP:
+        for label, rule in _inline_rules(resource):
+            yield UNKNOWN if rule is UNKNOWN else f"It has the rule {label}. Move that to a group of its own."
+
+
+def _check_descriptions(resource: Resource, _: Context) -> Iterator[Finding]:
+    rules = _inline_rules(resource) if resource.kind in kinds.GROUPS else []
+    if resource.kind in kinds.STANDALONE_RULES:
+        rules = [("The rule", resource.inputs)]
+    for label, rule in rules:
+        description = dig(rule, "description")
+        if description is UNKNOWN:
+            yield UNKNOWN
+        elif is_blank(description):
+            yield f"{label} has no description. Say in one who needs it."
+
+
+def _standalone_rules(stack: Stack, *owner_kinds: str) -> Iterator[tuple[Resource, Resource, bool]]:
+    """Each standalone rule that may be on a group of these kinds, that group, and whether it certainly is."""
+    groups = security_groups(stack)
+    owners = {key: owner for owner, key in groups.keys.items() if owner.kind in owner_kinds}
+    for rule in stack.of_kind(*kinds.STANDALONE_RULES):
+        target = groups.resolve(rule, "securityGroupId", each(rule.get("securityGroupId")))
+        for key in (*target.certain, *target.possible):
+            if key in owners:
+                yield rule, owners[key], key in target.certain
+
+
+def _check_rules_on_default_group(stack: Stack, _: Context) -> Iterator[tuple[Resource, Finding]]:
+    for rule, owner, certain in _standalone_rules(stack, kinds.DEFAULT_SECURITY_GROUP, *kinds.VPCS):
+        message = f"It adds a rule to a default security group, that of {owner.name}. Move it to a group of its own."
+        yield rule, message if certain else UNKNOWN
+
+
+def _check_mixed_rules(stack: Stack, _: Context) -> Iterator[tuple[Resource, Finding]]:
+    for rule, group, certain in _standalone_rules(stack, *kinds.GROUPS):
+        if not certain:
+            if any(not is_blank(group.get(direction)) for direction in ("ingress", "egress")):
+                yield rule, UNKNOWN
+        elif any(isinstance(rules := group.get(direction), list) and rules for direction in ("ingress", "egress")):
+            yield rule, f"Its group, {group.name}, also has inline rules. Make those standalone rules too."
+        elif UNKNOWN in (group.get("ingress"), group.get("egress")):
+            yield rule, UNKNOWN
+
+
+RULES: list[ResourceRule | StackRule] = [
+    ResourceRule("default-security-group-closed", "A VPC's default security group has no rules.", _check_default_group),
+    StackRule(
+        "default-security-group-not-reopened",
+        "No standalone rule is added to a VPC's default security group.",
+        _check_rules_on_default_group,
+    ),
+    StackRule(
+        "security-group-rules-not-mixed",
+        "A group has inline rules or standalone ones: mixed, they overwrite each other.",
+        _check_mixed_rules,
+    ),
+    ResourceRule(
+        "security-group-rules-described",
+        "Every security group rule has a description.",
+        _check_descriptions,
+        mandatory=False,
+    ),
+]

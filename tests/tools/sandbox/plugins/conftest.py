@@ -40,7 +40,7 @@ class Project:
 
 @pytest.fixture
 def new_project(sandbox, tmp_path):
-    return lambda name="plugins": Project(sandbox, tmp_path, name, f"s{uuid.uuid4().hex[:8]}")
+    return lambda name="plugins", stack=None: Project(sandbox, tmp_path, name, stack or f"s{uuid.uuid4().hex[:8]}")
 
 
 class CallError(Exception):

@@ -71,7 +71,7 @@ def _answer(request: Request, call: Call) -> tuple[Response, AwsError | None]:
             return wire.write_reply(request, call.action, call.proceed()), None
         if call.action.startswith("eks:"):  # moto's own EKS knows nothing of our clusters
             raise NotImplementedError
-        response = wire.pass_to_moto(request.environ, call.scope)
+        response = wire.pass_to_moto(request.environ, call)
         return response, wire.read_error(call.action, response)
     except AwsError as refusal:
         error = refusal
@@ -85,9 +85,9 @@ def _answer(request: Request, call: Call) -> tuple[Response, AwsError | None]:
 
 def _respond_to_control(request: Request) -> Response:
     """Without the lock: an API server asks who a client is while an AWS call waits for that API server."""
-    operation = CONTROLS[request.path.removeprefix(control.PREFIX)]
+    name, *arguments = request.path.removeprefix(control.PREFIX).split("/")
     try:
-        reply = operation(**request.args.to_dict(), **json.loads(request.get_data()))
+        reply = CONTROLS[name](*arguments, **json.loads(request.get_data()))
     except (SandboxError, AwsError) as error:
         return Response(str(error), 400)
     return Response(json.dumps(reply), content_type="application/json")

@@ -2,7 +2,23 @@
 
 import importlib
 
-_MODULES: list[str] = []
+_MODULES = (
+    "mends.autoscaling",
+    "mends.endpoints",
+    "mends.iam",
+    "mends.images",
+    "mends.launch_templates",
+    "eks.access",
+    "eks.addons",
+    "eks.clusters",
+    "eks.fargate",
+    "eks.node_groups",
+    "eks.node_objects",
+    "eks.pod_identity",
+    "eks.tags",
+    "eks.webhooks",
+    "inventory",
+)
 
 
 def load() -> None:

@@ -24,6 +24,8 @@ from .api import AwsError, Call, Json, Scope
 # Where botocore's name for a service is not the one that requests are signed with.
 _MODEL_NAMES = {"monitoring": "cloudwatch", "elasticloadbalancing": "elbv2", "elasticfilesystem": "efs"}
 
+USED: set[tuple[Scope, str]] = set()  # the services that moto may hold something for
+
 _moto = DomainDispatcherApplication(create_backend_app)
 # moto lists the methods of a service's class anew for each request: EC2's has a thousand.
 moto_responses.method_names_from_class = functools.cache(method_names_from_class)  # type: ignore[attr-defined]
@@ -52,8 +54,9 @@ def write_reply(request: Request, action: str, reply: Json | AwsError) -> Respon
     return Response(written["body"], status, dict(written["headers"]))
 
 
-def pass_to_moto(environ: dict[str, Any], scope: Scope) -> Response:
-    return Response.from_app(_moto, environ | {"HTTP_X_MOTO_ACCOUNT_ID": scope.account}, buffered=True)
+def pass_to_moto(environ: dict[str, Any], call: Call) -> Response:
+    USED.add((call.scope, call.action.partition(":")[0]))
+    return Response.from_app(_moto, environ | {"HTTP_X_MOTO_ACCOUNT_ID": call.scope.account}, buffered=True)
 
 
 def ask_moto(call: Call) -> Json:
@@ -63,7 +66,7 @@ def ask_moto(call: Call) -> Json:
     credential = f"{ACCESS_KEY}/20260101/{call.scope.region}/{call.action.split(':')[0]}/aws4_request"
     headers = sent["headers"] | {"Authorization": f"AWS4-HMAC-SHA256 Credential={credential}, Signature=0"}
     builder = EnvironBuilder(sent["url_path"], method=sent["method"], headers=headers, data=sent["body"])
-    reply = _read_reply(call.action, pass_to_moto(builder.get_environ(), call.scope))
+    reply = _read_reply(call.action, pass_to_moto(builder.get_environ(), call))
     if isinstance(reply, AwsError):
         raise reply
     return reply

@@ -1,0 +1,1 @@
+"""An EKS that keeps real control planes and refuses what the real one refuses."""

@@ -1,0 +1,79 @@
+"""Fargate profiles."""
+
+from fnmatch import fnmatchcase
+
+from ..api import Call, Json, Scope, handles
+from . import access
+from .rules import check_count, check_name, subnets_in_one_vpc
+from .state import Cluster, cluster_of, find, in_use, invalid, new_resource
+
+
+def selects(cluster: Cluster, namespace: str, labels: dict[str, str]) -> bool:
+    """Whether such a pod would run on Fargate."""
+    return any(
+        fnmatchcase(namespace, selector["namespace"])
+        and all(
+            any(fnmatchcase(key, key_pattern) and fnmatchcase(value, pattern) for key, value in labels.items())
+            for key_pattern, pattern in selector.get("labels", {}).items()
+        )
+        for profile in cluster.fargate_profiles.values()
+        for selector in profile["selectors"]
+    )
+
+
+@handles("eks:CreateFargateProfile")
+def create_profile(call: Call) -> Json:
+    cluster, name = cluster_of(call), call.params["fargateProfileName"]
+    check_name("Fargate profile", name, 100)
+    if name in cluster.fargate_profiles:
+        raise in_use(f"A Fargate Profile already exists with this name in this cluster: {name}.")
+    _check_selectors(call.params.get("selectors", []))
+    subnet_ids = call.params.get("subnets") or cluster.description["resourcesVpcConfig"]["subnetIds"]
+    for subnet in subnets_in_one_vpc(call.scope, subnet_ids, cluster.vpc_id):
+        if _is_public(call.scope, subnet):
+            raise invalid(f"Subnet {subnet['SubnetId']} provided in Fargate Profile is not a private subnet")
+    access.admit_nodes(cluster, call.params["podExecutionRoleArn"], "FARGATE_LINUX")
+    made = {"fargateProfileArn": cluster.new_arn("fargateprofile", name), "subnets": subnet_ids}
+    cluster.fargate_profiles[name] = new_resource(call) | made
+    return {"fargateProfile": cluster.fargate_profiles[name]}
+
+
+@handles("eks:DescribeFargateProfile")
+def describe_profile(call: Call) -> Json:
+    return {"fargateProfile": _profile_of(call)}
+
+
+@handles("eks:ListFargateProfiles")
+def list_profiles(call: Call) -> Json:
+    return {"fargateProfileNames": list(cluster_of(call).fargate_profiles)}
+
+
+@handles("eks:DeleteFargateProfile")
+def delete_profile(call: Call) -> Json:
+    cluster, profile = cluster_of(call), _profile_of(call)
+    del cluster.fargate_profiles[profile["fargateProfileName"]]
+    access.dismiss_nodes(cluster, profile["podExecutionRoleArn"])
+    return {"fargateProfile": profile | {"status": "DELETING"}}
+
+
+def _profile_of(call: Call) -> Json:
+    return find(cluster_of(call).fargate_profiles, "Fargate profile", call.params["fargateProfileName"])
+
+
+def _check_selectors(selectors: list[Json]) -> None:
+    if not selectors or not all(selector.get("namespace") for selector in selectors):
+        raise invalid("A Fargate profile needs at least one selector, and each needs a namespace.")
+    check_count("selectors", len(selectors), 5)
+    for selector in selectors:
+        check_count("labels in a selector", len(selector.get("labels", {})), 5)
+
+
+def _is_public(scope: Scope, subnet: Json) -> bool:
+    tables = scope.aws("ec2:DescribeRouteTables", Filters=[{"Name": "vpc-id", "Values": [subnet["VpcId"]]}])
+    by_subnet = {
+        "main" if association.get("Main") else association.get("SubnetId"): table
+        for table in tables["RouteTables"]
+        for association in table.get("Associations", [])
+    }
+    table = by_subnet.get(subnet["SubnetId"]) or by_subnet["main"]
+    return any(route.get("GatewayId", "").startswith("igw-") for route in table["Routes"])

@@ -1,0 +1,1 @@
+"""The real Kubernetes control plane behind each emulated cluster."""

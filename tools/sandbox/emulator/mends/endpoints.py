@@ -1,0 +1,39 @@
+"""VPC endpoints."""
+
+import re
+
+from ..api import Call, Json, Scope, handles
+
+_GATEWAYS = ("s3", "dynamodb")
+# In China most interface services are named cn.com.amazonaws.*; these, and the gateways, are not.
+_UNPREFIXED_IN_CHINA = ("ec2messages", "elasticloadbalancing", "kms", "logs", "monitoring", "ssm", "ssmmessages")
+
+
+@handles("ec2:DescribeVpcEndpointServices")
+def describe_services(call: Call) -> Json:
+    """moto loads every service that it has to answer this, and lacks some. Here any name of the right form exists."""
+    filters = {entry["Name"]: entry["Values"] for entry in call.params.get("Filters", [])}
+    names = call.params.get("ServiceNames") or filters.get("service-name")
+    if not names:
+        return call.proceed()
+    zones = [zone["ZoneName"] for zone in call.scope.aws("ec2:DescribeAvailabilityZones")["AvailabilityZones"]]
+    details = [
+        {"ServiceName": name, "ServiceType": [{"ServiceType": kind}], "AvailabilityZones": zones, "Owner": "amazon"}
+        | {"ServiceId": "vpce-svc-00000000000000000"}
+        for name in names
+        for kind in _kinds(call.scope, name)
+        if kind in filters.get("service-type", [kind])
+    ]
+    return {"ServiceNames": sorted({str(detail["ServiceName"]) for detail in details}), "ServiceDetails": details}
+
+
+def _kinds(scope: Scope, name: str) -> list[str]:
+    parts = re.fullmatch(rf"(?P<china>cn\.)?com\.amazonaws\.{re.escape(scope.region)}\.(?P<service>[a-z0-9.-]+)", name)
+    if not parts:
+        return []
+    needs_prefix = scope.partition == "aws-cn" and parts["service"] not in _UNPREFIXED_IN_CHINA
+    offered = {
+        "Gateway": parts["service"] in _GATEWAYS and not parts["china"],
+        "Interface": needs_prefix == bool(parts["china"]),
+    }
+    return [kind for kind, is_offered in offered.items() if is_offered]

@@ -1,0 +1,47 @@
+"""The AMIs and add-on versions that the sandbox's AWS offers. They have the real form, and are made up."""
+
+import hashlib
+from datetime import date, timedelta
+
+from .api import control
+
+# The version of each add-on for Kubernetes 1.32; each later Kubernetes minor raises the add-on's minor by one.
+ADDONS = {
+    "vpc-cni": (1, 19),
+    "kube-proxy": (1, 32),
+    "coredns": (1, 11),
+    "eks-pod-identity-agent": (1, 3),
+    "aws-ebs-csi-driver": (1, 50),
+    "metrics-server": (0, 8),
+}
+
+_published = 0
+
+
+@control
+def publish_releases() -> None:
+    global _published
+    _published += 1
+
+
+def amazon_linux_date() -> str:
+    return f"{date(2026, 7, 24) + timedelta(weeks=2 * _published):%Y%m%d}"
+
+
+def amazon_linux_release(minor: int) -> str:
+    return f"1.{minor}.2-{amazon_linux_date()}"
+
+
+def bottlerocket_release(version: str | None = None) -> str:
+    version = version or f"1.{63 + _published}.0"
+    return f"{version}-{hashlib.sha256(version.encode()).hexdigest()[:8]}"
+
+
+def addon_versions(name: str, minor: int) -> list[str]:
+    """Newest first. The first is the default, and those of the minor before still run."""
+    major, first = ADDONS.get(name, (1, 0))
+    return [
+        f"v{major}.{max(0, first + kubernetes - 32)}.{patch}-eksbuild.1"
+        for kubernetes in (minor, minor - 1)
+        for patch in range(_published, -1, -1)
+    ]

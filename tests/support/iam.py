@@ -67,7 +67,9 @@ def simulate(policies, requests: Iterable[Request], *, principal=PRINCIPAL, boun
         "principal": principal,
         "requests": [{"action": r.action, "resource": r.resource, "context": dict(r.context)} for r in requests],
     }
-    output = _run(["node", Path(__file__).with_name("iam_simulator.cjs")], _simulator(), json.dumps(batch))
+    # AWS's public parameters have no account, which the simulator cannot parse. Policies and requests get the same one.
+    text = re.sub(r"(:ssm:[^:]*)::parameter", r"\1:aws:parameter", json.dumps(batch))
+    output = _run(["node", Path(__file__).with_name("iam_simulator.cjs")], _simulator(), text)
     verdicts = json.loads(output)
     for request, verdict in zip(requests, verdicts, strict=True):
         if "error" in verdict:

@@ -1,0 +1,1 @@
+"""The smoke test for a live cluster."""

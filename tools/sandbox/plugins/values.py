@@ -70,6 +70,21 @@ def reveal(value: Any) -> Any:
     return [reveal(item) for item in value] if isinstance(value, list) else value
 
 
+def _has_secret(value: Any) -> bool:
+    if isinstance(value, dict):
+        return signature(value) == SECRET or any(map(_has_secret, value.values()))
+    return isinstance(value, list) and any(map(_has_secret, value))
+
+
+def conceal_like(value: Any, model: Any) -> Any:
+    """Marks as secret each part of `value` whose counterpart in `model` is secret."""
+    if not _has_secret(model) or signature(value) == SECRET:
+        return value
+    if isinstance(value, dict) and isinstance(model, dict) and not signature(model):
+        return {key: conceal_like(item, model.get(key)) for key, item in value.items()}
+    return secret(value)
+
+
 def has_unknown(value: Any) -> bool:
     if isinstance(value, dict):
         return any(map(has_unknown, value.values()))

@@ -13,18 +13,20 @@ _NOT_SOURCE = {".git", ".pulumi", "node_modules", "__pycache__", ".hypothesis"}
 
 
 def copy_tree(source: Path, target: Path, leave_out: Collection[Path] = ()) -> Path:
-    """Copies a folder without its environments, caches and state. Files that git ignores come along."""
+    """Copies a folder without its environments, caches and state. Files that git ignores come along.
+
+    Links are followed, so that nothing written to the copy can reach what they point at.
+    """
     target.mkdir(parents=True, exist_ok=True)
+    # A link back to a folder that is being copied would never end.
+    leave_out = {*leave_out, source.resolve(), *source.resolve().parents}
     for entry in source.iterdir():
-        if entry.name in _NOT_SOURCE or entry in leave_out:
+        if entry.name in _NOT_SOURCE or Path(os.path.realpath(entry)) in leave_out:
             continue
         if entry.is_file():
-            shutil.copy(entry, target / entry.name)  # follows a link, so that editing the copy cannot reach its target
+            shutil.copy(entry, target / entry.name)
         elif entry.is_dir() and not _is_environment_or_cache(entry):
-            if entry.is_symlink():
-                (target / entry.name).symlink_to(entry.resolve())
-            else:
-                copy_tree(entry, target / entry.name, leave_out)
+            copy_tree(entry, target / entry.name, leave_out)
     return target
 
 

@@ -1,0 +1,1 @@
+"""Tells what a change does, in an operator's words."""

@@ -1,0 +1,102 @@
+"""Changes that a preview accepts and that AWS then refuses."""
+
+import re
+from collections.abc import Iterator
+
+from ..documents import StackFile
+from ..graph import Graph, Resource, dig
+from ..report import Change, Effect
+from ..runs import Diagnostic, Run
+from .wording import subject
+
+_MAX_SKEW = 3
+_AWS_REFUSAL = re.compile(r"StatusCode: 4\d\d, RequestID: [^,]*, (?:api error )?(.*)")
+
+
+def version_refusals(deployed: Graph, preview: Run, file: StackFile) -> list[Change]:
+    replaced = {step.urn for step in preview.steps if step.op in ("replace", "delete")}
+    return [
+        refusal
+        for cluster in deployed.of_type("aws:eks:Cluster")
+        if cluster.urn not in replaced
+        for refusal in _for_cluster(cluster, deployed, preview, file)
+    ]
+
+
+def is_protection(error: Diagnostic) -> bool:
+    return bool(re.search(r"marked for protection|because it is protected", error.message))
+
+
+def protection_refusals(deployed: Graph, preview: Run) -> list[Change]:
+    reason = "Pulumi protects it from being deleted or replaced"
+    advice = "If that is meant, lift the protection (deletionProtection: false) in a change of its own first."
+    # The engine names the resource in the message, and not always beside it.
+    named = (
+        each for each in deployed if any(is_protection(e) and f'"{each.urn}"' in e.message for e in preview.errors)
+    )
+    return [Change(Effect.REFUSED, subject(resource), resource.urn, (reason,), advice) for resource in named]
+
+
+def emulator_refusals(up: Run) -> list[Change]:
+    """What AWS turned down when the change was applied."""
+    resources = {step.urn: step.resource for step in up.steps}
+    return [
+        Change(Effect.REFUSED, subject(resources[error.urn]), error.urn, (found[1].strip(),), "The deploy stops here.")
+        for error in up.errors
+        if error.urn and error.urn in resources and (found := _AWS_REFUSAL.search(error.message))
+    ]
+
+
+def minor(version: object) -> int | None:
+    """36 for `1.36`, and for an Amazon Linux release such as `1.36.2-20260714`."""
+    found = re.fullmatch(r"1\.(\d+)(\.\d+-\d{8})?", str(version))
+    return int(found[1]) if found else None
+
+
+def _for_cluster(cluster: Resource, deployed: Graph, preview: Run, file: StackFile) -> Iterator[Change]:
+    # A program that sees the fault itself stops before it declares the cluster. Its stack file still tells.
+    declared = cluster.urn in preview.graph
+    current = minor(dig(cluster.outputs, "version"))
+    wanted = minor(preview.graph[cluster.urn].get("version") if declared else file.get("cluster", "version")) or current
+    if current is None or wanted is None:
+        return
+
+    def refusal(resource: Resource, reason: str, advice: str) -> Change:
+        return Change(Effect.REFUSED, subject(resource), resource.urn, (reason,), advice)
+
+    if wanted > current + 1:
+        reason = f"Kubernetes 1.{current} → 1.{wanted} skips a minor version; EKS upgrades one at a time"
+        yield refusal(cluster, reason, f"Deploy 1.{current + 1} first.")
+    elif wanted < current:
+        reason = f"Kubernetes 1.{current} → 1.{wanted} is a downgrade; a control plane only rises"
+        yield refusal(cluster, reason, f"Keep 1.{current}.")
+
+    name = cluster.get("name")
+    for group in deployed.of_type("aws:eks:NodeGroup"):
+        running = minor(dig(group.outputs, "version"))
+        # The control plane is upgraded before any group, so it is today's nodes that count.
+        if group.get("clusterName") == name and running and wanted > current and wanted - running > _MAX_SKEW:
+            yield refusal(group, _skew(running, wanted), "Upgrade the group in a change of its own first.")
+
+    planned = [group for group in preview.graph.of_type("aws:eks:NodeGroup") if group.get("clusterName") == name]
+    pins = [(group, dig(group.inputs, "version") or dig(group.inputs, "releaseVersion")) for group in planned]
+    for group, pin in pins if declared else _pins_in(file, cluster):
+        nodes = minor(pin)
+        if nodes is not None and not 0 <= wanted - nodes <= _MAX_SKEW:
+            yield refusal(group, _skew(nodes, wanted), f"Use a release of 1.{wanted - _MAX_SKEW} to 1.{wanted}.")
+
+
+def _pins_in(file: StackFile, cluster: Resource) -> list[tuple[Resource, str]]:
+    return [
+        (Resource(f"{cluster.urn.rpartition('::')[0]}::{path[1]}", "aws:eks/nodeGroup:NodeGroup"), value)
+        for path, value in file.scalars()
+        if len(path) == 3 and (path[0], path[2]) == ("nodeGroups", "releaseVersion")
+    ]
+
+
+def _skew(nodes: int, control_plane: int) -> str:
+    if nodes > control_plane:
+        return f"nodes on 1.{nodes} would lead a control plane on 1.{control_plane}"
+    return (
+        f"nodes on 1.{nodes} would trail a control plane on 1.{control_plane} by more than {_MAX_SKEW} minor versions"
+    )

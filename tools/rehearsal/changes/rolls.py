@@ -1,0 +1,117 @@
+"""Which groups and pools get new nodes, and why."""
+
+from collections.abc import Iterator, Mapping
+
+from ..compute import Compute, Style, compute_in
+from ..graph import Graph, Resource, dig
+from ..report import Change, Effect
+from ..runs import Step
+from .wording import differences
+
+# These follow from another change, which is the one to tell.
+_DERIVED = (
+    "launchTemplate",
+    "mixedInstancesPolicy.launchTemplate.launchTemplateSpecification",
+    "name",
+    "nodeGroupName",
+)
+_ROLLS_A_MANAGED_GROUP = ("launchTemplate", "releaseVersion", "version")
+_REFRESHES_INSTANCES = ("launchTemplate", "mixedInstancesPolicy")
+_DRIFTS_A_POOL = ("spec.template",)
+_REQUIREMENTS = "spec.template.spec.requirements"
+
+
+def rolls(before: Graph, after: Graph, steps: Mapping[str, Step]) -> Iterator[Change]:
+    """`steps` has the one step that sums up each changed resource."""
+    previous = {each.resource.urn: each for each in compute_in(before)}
+    for new in compute_in(after):
+        old = previous.get(new.resource.urn)
+        if old is None or new.style == Style.FARGATE:
+            continue
+        step = steps.get(new.resource.urn)
+        own = differences(old.resource.inputs, new.resource.inputs) if step else {}
+        template = differences(_inputs(old.template), _inputs(new.template))
+        if new.style == Style.POOL:
+            reasons, consequence = _pool_roll(new, own, template, steps)
+        elif step:
+            reasons, consequence = _group_roll(new, step, own, template)
+            reasons += _keeper_reasons(new, after, steps, reasons)
+        else:
+            continue
+        if consequence:
+            yield Change(Effect.ROLLED, new.title, new.resource.urn, tuple(dict.fromkeys(reasons)), consequence)
+
+
+def _inputs(resource: Resource | None) -> Mapping[str, object]:
+    return resource.inputs if resource else {}
+
+
+def _under(found: Mapping[str, str], prefixes: tuple[str, ...]) -> dict[str, str]:
+    return {path: sentence for path, sentence in found.items() if path.startswith(prefixes)}
+
+
+def _group_roll(
+    group: Compute, step: Step, own: Mapping[str, str], template: Mapping[str, str]
+) -> tuple[list[str], str]:
+    if step.op == "replace":
+        causes = _under(own, (*_ROLLS_A_MANAGED_GROUP, *(path.partition("[")[0] for path in step.replace_paths)))
+        consequence = "A new group takes over, and every node of the old one is drained."
+    elif group.style == Style.MANAGED:
+        causes = _under(own, _ROLLS_A_MANAGED_GROUP)
+        percentage = group.resource.get("updateConfig", "maxUnavailablePercentage")
+        at_once = f"{percentage}%" if percentage else group.resource.get("updateConfig", "maxUnavailable") or 1
+        consequence = f"EKS drains and replaces every node, {at_once} at a time."
+    else:
+        causes = _under(own, _REFRESHES_INSTANCES)
+        refreshes = group.resource.get("instanceRefresh")
+        consequence = (
+            "An instance refresh replaces every node."
+            if refreshes
+            else "It has no instance refresh, so only nodes launched from now on have the change."
+        )
+    if not causes and step.op != "replace":
+        return [], ""
+    direct = [
+        f"Kubernetes {sentence}" if path == "version" else sentence
+        for path, sentence in causes.items()
+        if not path.startswith(_DERIVED)
+    ]
+    return direct + [sentence for path, sentence in template.items() if not path.startswith("name")], consequence
+
+
+def _keeper_reasons(group: Compute, graph: Graph, steps: Mapping[str, Step], known: list[str]) -> list[str]:
+    """A random id in a group's name or template renews its nodes when a keeper changes."""
+    near = [group.resource, *filter(None, [group.template])]
+    keepers: dict[str, str] = {}
+    for random in (each for resource in near for each in graph.direct_prerequisites(resource)):
+        step = steps.get(random.urn)
+        if random.type.startswith("random:") and step and step.old:
+            keepers |= differences(dig(step.old.inputs, "keepers"), dig(random.inputs, "keepers"))
+    # Most keepers are digests of what has been told already.
+    told = [sentence for path, sentence in keepers.items() if path == "generation" or not known]
+    return told or ([] if known else ["its launch template has a new version"])
+
+
+def _pool_roll(
+    pool: Compute, own: Mapping[str, str], node_class: Mapping[str, str], steps: Mapping[str, Step]
+) -> tuple[list[str], str]:
+    step = steps.get(pool.resource.urn)
+    if step and step.op == "replace":
+        return list(own.values()), "The pool is made anew, and Karpenter drains every node of the old one."
+    causes = _under(own, _DRIFTS_A_POOL) | _under(node_class, ("spec",))
+    reasons = [*causes.values(), *_upgrade_behind(pool, steps)]
+    if not reasons:
+        return [], ""
+    if len(reasons) == len(_under(causes, (_REQUIREMENTS,))):
+        return reasons, "Karpenter replaces the nodes that no longer qualify, within the pool's disruption budgets."
+    return reasons, "Karpenter sees drift and replaces every node, within the pool's disruption budgets."
+
+
+def _upgrade_behind(pool: Compute, steps: Mapping[str, Step]) -> Iterator[str]:
+    """An AMI alias, pinned or not, stands for another AMI once the control plane is upgraded."""
+    terms = pool.template.get("spec", "amiSelectorTerms", default=[]) if pool.template else []
+    for step in steps.values():
+        if step.resource.kind == "aws:eks:Cluster" and step.old and any(dig(term, "alias") for term in terms):
+            old, new = step.old.get("version"), dig(step.resource.inputs, "version")
+            if new and old != new:
+                yield f"its AMI follows Kubernetes {old} → {new}"

@@ -1,0 +1,131 @@
+"""Names for resources, and sentences for the differences between two versions of one."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ..documents import KeyPath, dotted
+from ..graph import SECRET, UNKNOWN, Resource
+from ..userdata import decode, flox_version
+
+_NOUNS = {
+    "aws:autoscaling:Group": "Auto Scaling group",
+    "aws:ec2:Eip": "Elastic IP",
+    "aws:ec2:NatGateway": "NAT gateway",
+    "aws:ec2:Vpc": "VPC",
+    "aws:ec2:VpcEndpoint": "VPC endpoint",
+    "aws:eks:Addon": "add-on",
+    "aws:eks:FargateProfile": "Fargate profile",
+    "aws:iam:OpenIdConnectProvider": "OIDC provider",
+    "aws:iam:Policy": "IAM policy",
+    "aws:iam:Role": "IAM role",
+    "aws:kms:Key": "KMS key",
+    "kubernetes:helm.sh:Release": "Helm release",
+    "kubernetes:karpenter.sh:NodePool": "pool",
+}
+_PROPERTIES = {
+    "amiType": "AMI type",
+    "addonVersion": "version",
+    "capacityType": "capacity",
+    "imageId": "AMI",
+    "instanceType": "instance type",
+    "instanceTypes": "instance types",
+    "releaseVersion": "AMI release",
+    "scalingConfig.desiredSize": "desired size",
+    "scalingConfig.maxSize": "maximum size",
+    "scalingConfig.minSize": "minimum size",
+    "subnetIds": "subnets",
+}
+_LONGEST_VALUE = 90
+_MOST_LINES = 4
+
+
+def subject(resource: Resource) -> str:
+    """For instance `node group system`."""
+    type_name = resource.type.rpartition(":")[2]
+    if resource.type.startswith("kubernetes:"):
+        name = resource.get("metadata", "name", default=resource.name)
+        return f"{_NOUNS.get(resource.kind, type_name)} {name}"
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", type_name).lower()
+    name = resource.get("name", default=resource.name) if resource.kind == "aws:eks:Cluster" else resource.name
+    return f"{_NOUNS.get(resource.kind, words)} {name}"
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, str]:
+    """A sentence for each input that differs, by its dotted path."""
+    return {dotted(path): _sentence(path, before, after) for path, before, after in _differing(old, new, ())}
+
+
+def _differing(old: Any, new: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any, Any]]:
+    old, new = _parsed(old), _parsed(new)
+    if old == new or (not old and not new and not isinstance(old if new is None else new, bool | int | float)):
+        return
+    if isinstance(old or {}, Mapping) and isinstance(new or {}, Mapping) and (old or new):
+        old, new = old or {}, new or {}
+        for key in dict.fromkeys([*old, *new]):
+            # tagsAll repeats tags, and the rest is the provider's own bookkeeping.
+            if key != "tagsAll" and not key.startswith("__"):
+                yield from _differing(old.get(key), new.get(key), (*path, key))
+    elif _are_records(old) and _are_records(new) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differing(*pair, (*path, index))
+    else:
+        yield path, old, new
+
+
+def _parsed(value: Any) -> Any:
+    """Policies and add-on settings are JSON inside a string."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, Mapping) for item in value)
+
+
+def _sentence(path: KeyPath, old: Any, new: Any) -> str:
+    name = _PROPERTIES.get(dotted(path), dotted(path).removeprefix("spec."))
+    if len(path) > 1 and path[-2] in ("labels", "tags"):
+        name = f"{str(path[-2]).removesuffix('s')} {path[-1]}"
+    if path[-1] == "userData" and new not in (UNKNOWN, SECRET):
+        return _user_data_sentence(decode(old or ""), decode(new or ""))
+    if new == UNKNOWN:
+        return f"{name}: a value known only at deploy"
+    if isinstance(old, list) and isinstance(new, list) and (len(old) > 3 or _are_records(old)):
+        added, removed = [each for each in new if each not in old], [each for each in old if each not in new]
+        parts = [f"{verb} {_shown(items)}" for verb, items in (("adds", added), ("removes", removed)) if items]
+        return f"{name}: {'; '.join(parts) or 'reordered'}"
+    return f"{name}: {_shown(old)} → {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    if value is None or value == []:
+        return "none"
+    if isinstance(value, list):
+        text = ", ".join(_shown(item) for item in value)
+    else:
+        text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
+    text = " ".join(text.replace(UNKNOWN, "(known at deploy)").split())
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
+
+
+def _user_data_sentence(old: str, new: str) -> str:
+    parts = []
+    old_flox, new_flox = flox_version(old), flox_version(new)
+    if old_flox != new_flox:
+        parts.append(f"Flox {old_flox or 'none'} → {new_flox or 'none'}")
+    delta = difflib.unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm="")
+    lines = [line for line in list(delta)[2:] if not line.startswith("@@") and line[1:].strip()]
+    if parts and old_flox and new_flox:
+        lines = [line for line in lines if not re.search(r"flox\S*\.(rpm|asc)", line)]
+    if len(lines) > _MOST_LINES:
+        parts.append(f"user data: {len(lines)} lines differ")
+    elif lines:
+        edits = (f"{'adds' if line[0] == '+' else 'removes'} “{_shown(line[1:])}”" for line in lines)
+        parts.append(f"user data: {', '.join(edits)}")
+    return "; ".join(parts) or "user data: only its spacing differs"

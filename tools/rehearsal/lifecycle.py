@@ -1,0 +1,89 @@
+"""A whole rehearsal: copies the project, deploys its stacks in order, and destroys them in reverse."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..sandbox.session import Sandbox
+from .documents import ProjectFile, StackFile
+from .errors import UsageError
+from .outside.world import World
+from .progress import Progress
+from .project import copy_revision, copy_tree, resolve_revision
+from .report import Report
+from .request import Request, project_file, stack_file, stack_name
+from .stack_rehearsal import Recording, StackRehearsal, Stage
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    report: Report
+    recordings: list[Recording]
+
+
+@dataclass(frozen=True)
+class _Version:
+    """A copy of the project. A stack's file is None if it did not exist in this version."""
+
+    project: ProjectFile
+    files: list[StackFile | None]
+
+
+def rehearse(request: Request, progress: Progress | None = None) -> Rehearsal:
+    started = time.monotonic()
+    progress = progress or Progress()
+    request.check()
+    commit = resolve_revision(request.project, request.revision) if request.revision is not None else None
+    with ExitStack() as cleanup:
+        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="eks-rehearsal-"))).resolve()
+        now = _read(copy_tree(request.project, scratch / "now", {scratch}), request.stacks)
+        assert now is not None
+        then = _read(copy_revision(request.project, commit, scratch / "then"), request.stacks) if commit else None
+        if then and then.project.name != now.project.name:
+            raise UsageError(
+                f"--from: the project was named {then.project.name} and is now {now.project.name}. Pulumi takes that "
+                "for another project, with no stacks; move them with `pulumi stack rename`."
+            )
+        pack = request.policy_pack and copy_tree(request.policy_pack, scratch / "pack")
+        pack_config = request.pack_config and Path(shutil.copy(request.pack_config, scratch / "pack-config.json"))
+
+        sandbox = cleanup.enter_context(Sandbox(crds=request.crds, charts=request.charts))
+        files = list(filter(None, now.files))
+        stage = Stage(sandbox, World(sandbox, now.project.name), files, pack, pack_config, progress)
+        baselines = then.files if then else [None] * len(files)
+        stacks = [StackRehearsal(stage, *pair, commit is not None) for pair in zip(files, baselines, strict=True)]
+        _live_through(stacks, commit is not None, request.refresh)
+
+    for stack in stacks:
+        stack.report.assumptions += now.project.assumptions
+    seconds = time.monotonic() - started
+    report = Report(now.project.name, [stack.report for stack in stacks], request.revision, commit, seconds)
+    return Rehearsal(report, [stack.recording for stack in stacks])
+
+
+def _read(copy: Path, stacks: Sequence[str]) -> _Version | None:
+    file = project_file(copy)
+    if file is None:
+        return None
+    sources = {stack_name(stack): stack_file(copy, stack) for stack in stacks}
+    files = [StackFile(source, copy, name) if source else None for name, source in sources.items()]
+    return _Version(ProjectFile(file), files)
+
+
+def _live_through(stacks: Sequence[StackRehearsal], is_change: bool, refresh: bool) -> None:
+    if not is_change or all(stack.deploy_baseline() for stack in stacks):
+        for position, stack in enumerate(stacks):
+            deployed = stack.preview() and stack.deploy()
+            if deployed:
+                stack.inspect([each.recording.graph for each in stacks[:position]], refresh)
+            stack.describe()
+            # Later stacks may build on this one. Under a change that failed, they still have its earlier revision.
+            if not deployed and not (stack.recording.up is None and len(stack.recording.graph)):
+                break
+    for stack in reversed(stacks):
+        stack.destroy()
+        stack.finish()

@@ -1,0 +1,1 @@
+"""Asks the real scheduler whether the platform's pods have somewhere to run."""

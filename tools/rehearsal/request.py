@@ -1,0 +1,102 @@
+"""What to rehearse."""
+
+import difflib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from .errors import UsageError
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class Request:
+    project: Path
+    stacks: tuple[str, ...] = ("dev",)
+    """Each is a stack's name, or the path of a stack file inside the project."""
+    revision: str | None = None
+    crds: Path | None = None
+    charts: Path | None = None
+    pack: Path | None = None
+    """By default the project's `policy` folder, if it has one."""
+    pack_config: Path | None = None
+    refresh: bool = False
+
+    @property
+    def policy_pack(self) -> Path | None:
+        own = self.project / "policy"
+        return self.pack or (own if (own / "PulumiPolicy.yaml").is_file() else None)
+
+    def check(self) -> None:
+        if project_file(self.project) is None:
+            raise UsageError(f"{self.project} has no Pulumi.yaml. Run this in a project, or start one with `init`.")
+        names = [stack_name(stack) for stack in self.stacks]
+        for stack, name in zip(self.stacks, names, strict=True):
+            self._check_stack(stack, name)
+            if names.count(name) > 1:
+                raise UsageError(f"--stack: {name} is given twice.")
+        for flag, folder in (("--crds", self.crds), ("--charts", self.charts)):
+            if folder and not folder.is_dir():
+                raise UsageError(f"{flag}: {folder} is not a folder.")
+        if self.pack and not (self.pack / "PulumiPolicy.yaml").is_file():
+            raise UsageError(f"--policy-pack: {self.pack} has no PulumiPolicy.yaml.")
+        if self.pack_config:
+            self._check_pack_config(self.pack_config)
+
+    def _check_stack(self, stack: str, name: str) -> None:
+        if _is_path(stack) and (Path(stack).is_absolute() or ".." in Path(stack).parts):
+            raise UsageError(f"--stack: give {stack} as a path from the project's folder, inside it.")
+        if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}", name):
+            raise UsageError(f"--stack: {name!r} is not a stack's name: use letters, digits, '-', '_' and '.'.")
+        if stack_file(self.project, stack):
+            return
+        if _is_path(stack):
+            raise UsageError(f"--stack: {stack} does not exist.")
+        known = sorted(stack_name(file.name) for file in stack_folder(self.project).glob("Pulumi.*.y*ml"))
+        close = difflib.get_close_matches(name, known, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"The project has: {', '.join(known) or 'no stack file'}."
+        raise UsageError(f"--stack: there is no Pulumi.{name}.yaml. {hint}")
+
+    def _check_pack_config(self, file: Path) -> None:
+        if self.policy_pack is None:
+            raise UsageError("--policy-config needs a pack: the project has no policy folder, so give --policy-pack.")
+        try:
+            json.loads(file.read_bytes())
+        except (OSError, ValueError) as error:
+            raise UsageError(f"--policy-config: cannot read {file} as JSON: {error}") from None
+
+
+def _is_path(stack: str) -> bool:
+    return stack.endswith(_SUFFIXES)
+
+
+def stack_name(stack: str) -> str:
+    """`prod`, `acme/prod`, `Pulumi.prod.yaml` and `examples/prod.yaml` all name the stack `prod`."""
+    return Path(stack).stem.removeprefix("Pulumi.") if _is_path(stack) else stack.rpartition("/")[2]
+
+
+def project_file(project: Path) -> Path | None:
+    return _existing(project, "Pulumi")
+
+
+def stack_folder(project: Path) -> Path:
+    file = project_file(project)
+    try:
+        settings = yaml.safe_load(file.read_bytes()) if file else {}
+    except yaml.YAMLError as error:
+        raise UsageError(f"Pulumi.yaml is not valid YAML: {error}") from None
+    return project / str(settings.get("stackConfigDir", ".") if isinstance(settings, dict) else ".")
+
+
+def stack_file(project: Path, stack: str) -> Path | None:
+    if _is_path(stack):
+        return project / stack if (project / stack).is_file() else None
+    return _existing(stack_folder(project), f"Pulumi.{stack_name(stack)}")
+
+
+def _existing(folder: Path, stem: str) -> Path | None:
+    return next((folder / f"{stem}{suffix}" for suffix in _SUFFIXES if (folder / f"{stem}{suffix}").is_file()), None)

@@ -1,0 +1,228 @@
+"""One stack's life in the sandbox, and the findings of each stage."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..sandbox.calls import ApiCall
+from ..sandbox.session import Sandbox
+from . import verdicts
+from .changes.effects import effects, is_infrastructure
+from .changes.refusals import emulator_refusals, is_protection, protection_refusals, version_refusals
+from .charts import pull_command, releases, was_rendered
+from .documents import StackFile
+from .graph import Graph, dig
+from .leftovers import Thing, check_leftovers
+from .outside.caller import choose_caller
+from .outside.world import World, region_of
+from .picture import draw
+from .placement.check import check_placement
+from .progress import Progress
+from .report import Change, Check, Effect, Outcome, StackReport
+from .runs import Run
+from .stack import Stack
+from .subnets import read_subnets
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What the stacks of one rehearsal share."""
+
+    sandbox: Sandbox
+    world: World
+    files: Sequence[StackFile]
+    pack: Path | None = None
+    pack_config: Path | None = None
+    progress: Progress = field(default_factory=Progress)
+
+
+@dataclass
+class Recording:
+    """Everything that happened to a stack. A run is None if the rehearsal did not get that far."""
+
+    report: StackReport
+    graph: Graph = field(default_factory=Graph)
+    """The state at its last deploy."""
+    first_preview: Run | None = None
+    up: Run | None = None
+    second_preview: Run | None = None
+    refresh: Run | None = None
+    destroy: Run | None = None
+    calls: list[ApiCall] = field(default_factory=list, repr=False)
+    """Those of Pulumi's operations, without those of the checks."""
+
+    @property
+    def deployed(self) -> bool:
+        return self.up is not None and self.up.ok
+
+
+class StackRehearsal:
+    """`baseline` is the stack's file at the earlier revision, if a change is rehearsed and the stack existed then."""
+
+    def __init__(self, stage: Stage, file: StackFile, baseline: StackFile | None, is_change: bool) -> None:
+        self._stage = stage
+        self._file = file
+        self._baseline = baseline
+        self._live: StackFile | None = None  # the version that was last deployed
+        self._is_whole = False
+        self._made: set[Thing] = set()
+        self._earlier_graph = Graph()
+        self.report = StackReport(file.name, changes=[] if is_change else None, assumptions=list(file.assumptions))
+        self.recording = Recording(self.report)
+
+    def deploy_baseline(self) -> bool:
+        if self._baseline is None:
+            self.report.assumptions.append("The stack had no file at the earlier revision, so all of it is new.")
+            return True
+        self._prepare(self._baseline)
+        self._stack(self._baseline).create()
+        up = self._up("deploy the earlier revision", self._baseline)
+        self._earlier_graph = self.recording.graph
+        self._add(verdicts.of_baseline(up, self.report.resources))
+        return up.ok
+
+    def preview(self) -> bool:
+        """Whether it makes sense to go on and deploy."""
+        self.report.assumptions += self._prepare(self._file)
+        if self._live is None:
+            self._stack(self._file).create()
+        preview = self.recording.first_preview = self._preview("preview")
+        self._add(verdicts.of_preview(preview), verdicts.of_policy([preview], self._stage.pack is not None))
+        if self.report.changes is not None:
+            self.report.changes = self._foreseen_changes(preview)
+        # A violation is reported, and the deploy is still worth trying for what the other checks find.
+        return not preview.errors and not self.report.changes_that_are(Effect.REFUSED)
+
+    def deploy(self) -> bool:
+        up = self.recording.up = self._up("up", self._file)
+        self._add(verdicts.of_up(up, self.report.resources))
+        if self.report.changes is not None:
+            # What happened is more exact than a preview, which takes every unknown value for a change.
+            done = effects(self._earlier_graph, self.recording.graph, up) if up.ok else self.report.changes
+            self.report.changes = [*emulator_refusals(up), *done]
+        return up.ok
+
+    def inspect(self, earlier: Sequence[Graph], refresh: bool) -> None:
+        recording, stage = self.recording, self._stage
+        second = recording.second_preview = self._preview("second preview")
+        previews = list(filter(None, [recording.first_preview, second]))
+        self._add(verdicts.of_policy(previews, stage.pack is not None), verdicts.of_second_preview(second))
+        with stage.progress.phase(f"{self._file.name}: placement"):
+            check, self.report.placements = check_placement(stage.sandbox, self._region, recording.graph, earlier)
+        self._add(check)
+        if refresh:
+            recording.refresh = self._operate("refresh", self._stack(self._file).refresh)
+            self._add(verdicts.of_refresh(recording.refresh))
+
+    def describe(self) -> None:
+        graph = self.recording.graph
+        self._act_as_deployer(self._live or self._file)
+        if len(graph):
+            self.report.picture = draw(graph, read_subnets(self._stage.sandbox.client("ec2", self._region)))
+        unrendered = [release for release in releases(graph) if not was_rendered(release)]
+        self.report.chart_commands = list(dict.fromkeys(filter(None, map(pull_command, unrendered))))
+        if unrendered:
+            names = ", ".join(sorted(release.get("name", default=release.name) for release in unrendered))
+            self.report.assumptions.append(
+                f"These Helm releases were not rendered, so their pods are made from their values: {names}."
+            )
+        recording = self.recording
+        self.report.warnings = verdicts.warnings(recording.second_preview or recording.first_preview, recording.up)
+
+    def destroy(self) -> None:
+        if self._live is None:
+            return
+        self._act_as_deployer(self._live)
+        resources = [*self._earlier_graph, *self.recording.graph]
+        self._lift_protection(self._live)
+        with self._noting_what_is_made():
+            destroy = self.recording.destroy = self._operate("destroy", self._stack(self._live).destroy)
+        self._add(verdicts.of_destroy(destroy))
+        if destroy.ok:
+            self._add(check_leftovers(self._made & self._stage.sandbox.inventory(), resources))
+
+    def finish(self) -> None:
+        """Marks the checks that were never reached, and puts the user's own ids back."""
+        report, reword = self.report, self._stage.world.in_users_terms
+        done = {check.name: check for check in report.checks}
+        unreached = (Check(name, Outcome.SKIPPED, "Not reached.") for name in verdicts.ALWAYS if name not in done)
+        checks = sorted([*report.checks, *unreached], key=lambda check: verdicts.ORDER.index(check.name))
+        report.checks = [replace(check, problems=tuple(map(reword, check.problems))) for check in checks]
+        report.warnings = [reword(warning) for warning in report.warnings]
+        if report.changes:
+            report.changes = [replace(change, reasons=tuple(map(reword, change.reasons))) for change in report.changes]
+
+    @property
+    def _region(self) -> str:
+        return region_of(self._live or self._file)
+
+    def _stack(self, file: StackFile) -> Stack:
+        return Stack(self._stage.sandbox, file.project, file.name, self._stage.progress.on_event)
+
+    def _add(self, *checks: Check) -> None:
+        self.report.checks = list({check.name: check for check in (*self.report.checks, *checks)}.values())
+
+    def _act_as_deployer(self, file: StackFile) -> str:
+        other_version = self._baseline if file is self._file else self._file
+        caller, assumption = choose_caller(file, other_version, self._stage.files)
+        self._stage.sandbox.set_caller(caller)
+        return assumption
+
+    def _prepare(self, file: StackFile) -> list[str]:
+        return [self._act_as_deployer(file), *self._stage.world.provide_for(file)]
+
+    def _operate(self, title: str, operation: Callable[[], Run]) -> Run:
+        sandbox = self._stage.sandbox
+        earlier_calls = len(sandbox.calls())
+        with self._stage.progress.phase(f"{self._file.name}: {title}"):
+            run = operation()
+        self.recording.calls += sandbox.calls()[earlier_calls:]
+        return run
+
+    def _preview(self, title: str) -> Run:
+        stack = self._stack(self._file)
+        return self._operate(title, lambda: stack.preview(self._stage.pack, self._stage.pack_config))
+
+    def _up(self, title: str, file: StackFile) -> Run:
+        stack = self._stack(file)
+        with self._noting_what_is_made():
+            up = self._operate(title, stack.up)
+        self._live, self._is_whole = file, up.ok
+        self.recording.graph = self._stage.world.deployed[file.name] = stack.export()
+        self.report.resources = sum(map(is_infrastructure, self.recording.graph))
+        return up
+
+    @contextmanager
+    def _noting_what_is_made(self) -> Iterator[None]:
+        before = self._stage.sandbox.inventory()
+        yield
+        self._made |= self._stage.sandbox.inventory() - before
+
+    def _foreseen_changes(self, preview: Run) -> list[Change]:
+        deployed = self.recording.graph
+        refusals = protection_refusals(deployed, preview)
+        if any(map(is_protection, preview.errors)):
+            # The engine stops planning at a protected delete. Show all that the protection holds back.
+            stack = self._stack(self._file)
+            stack.unprotect()
+            preview = self._operate("preview without protection", stack.preview)
+        return [*refusals, *version_refusals(deployed, preview, self._file), *effects(deployed, preview.graph, preview)]
+
+    def _lift_protection(self, file: StackFile) -> None:
+        """In the way that a user would, where that works; what is left is lifted in the state and in EKS."""
+        stack, graph = self._stack(file), self.recording.graph
+        lifted = self._is_whole and file.lift_protection()
+        if lifted:
+            with self._noting_what_is_made():
+                self._operate("lift the protection", stack.up)
+            graph = stack.export()
+        protected = any(resource.protect for resource in graph)
+        if protected:
+            stack.unprotect()
+        guarded = [each for each in graph.of_type("aws:eks:Cluster") if dig(each.outputs, "deletionProtection")]
+        for cluster in (each for each in guarded if not each.external):
+            eks = self._stage.sandbox.client("eks", cluster.get("region", default=self._region))
+            eks.update_cluster_config(name=cluster.get("name"), deletionProtection=False)
+        if lifted or protected or guarded:
+            self.report.assumptions.append("Deletion protection is lifted in the copy before the destroy.")

@@ -1,0 +1,52 @@
+"""The subnets that a stack uses, as the emulator has them. They may belong to another stack, or be made up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .graph import dig
+
+
+@dataclass(frozen=True)
+class Subnet:
+    id: str
+    vpc_id: str
+    zone: str
+    cidr: str
+    reach: str
+    """`public`, `private` (out through a gateway) or `isolated`."""
+    tags: Mapping[str, str]
+
+
+def read_subnets(ec2: Any) -> list[Subnet]:
+    tables = ec2.describe_route_tables()["RouteTables"]
+    routes = {link.get("SubnetId"): table["Routes"] for table in tables for link in table["Associations"]}
+    return [
+        Subnet(
+            id=subnet["SubnetId"],
+            vpc_id=subnet["VpcId"],
+            zone=subnet["AvailabilityZone"],
+            cidr=subnet.get("CidrBlock", ""),
+            reach=_reach(routes.get(subnet["SubnetId"], [])),
+            tags={tag["Key"]: tag["Value"] for tag in subnet.get("Tags", [])},
+        )
+        for subnet in ec2.describe_subnets()["Subnets"]
+    ]
+
+
+def select(subnets: Sequence[Subnet], terms: Sequence[Mapping[str, Any]]) -> list[Subnet]:
+    """The subnets that any term selects, by `id` or by `tags`."""
+
+    def matches(subnet: Subnet, term: Mapping[str, Any]) -> bool:
+        tags = dig(term, "tags", default={})
+        tagged = all(key in subnet.tags and value in ("*", subnet.tags[key]) for key, value in tags.items())
+        return dig(term, "id") == subnet.id or (bool(tags) and tagged)
+
+    return [subnet for subnet in subnets if any(matches(subnet, term) for term in terms)]
+
+
+def _reach(routes: Sequence[Mapping[str, Any]]) -> str:
+    default = next((route for route in routes if route.get("DestinationCidrBlock") == "0.0.0.0/0"), None)
+    if default is None:
+        return "isolated"
+    return "public" if str(default.get("GatewayId")).startswith("igw-") else "private"

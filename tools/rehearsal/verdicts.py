@@ -1,0 +1,89 @@
+"""Turns Pulumi's runs into checks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from .changes.wording import differences, subject
+from .report import Check, Outcome, count
+from .runs import PolicyMessage, Run, Step
+
+ORDER = ("baseline", "preview", "policy", "up", "second preview", "placement", "refresh", "destroy", "leftovers")
+ALWAYS = tuple(name for name in ORDER if name not in ("baseline", "refresh"))
+
+
+def of_baseline(up: Run, resources: int) -> Check:
+    passed = f"The earlier revision deployed {count(resources, 'resource')}."
+    return _of_run("baseline", up, passed, "The earlier revision does not deploy, so the change was not tried.")
+
+
+def of_preview(preview: Run) -> Check:
+    return _of_run("preview", preview, "The program runs and Pulumi has a plan.", "The preview fails.")
+
+
+def of_up(up: Run, resources: int) -> Check:
+    return _of_run("up", up, f"{count(resources, 'resource')} in place.", "The deploy fails.")
+
+
+def of_refresh(refresh: Run) -> Check:
+    return _of_run("refresh", refresh, "Every resource can be read back.", "The refresh fails.")
+
+
+def of_destroy(destroy: Run) -> Check:
+    return _of_run("destroy", destroy, "Everything was deleted.", "The destroy fails.")
+
+
+def of_second_preview(preview: Run) -> Check:
+    changes = [step for step in preview.changes if step.op not in ("create-replacement", "delete-replaced")]
+    if changes and not preview.errors:
+        summary = f"Right after the deploy, {count(len(changes), 'resource')} would change again."
+        return Check("second preview", Outcome.FAILED, summary, tuple(map(_unsettled, changes)))
+    return _of_run("second preview", preview, "Nothing is left to change.", "The second preview fails.")
+
+
+def of_policy(previews: Sequence[Run], has_pack: bool) -> Check:
+    """The second preview knows every value, so it decides what the first could not."""
+    if not has_pack:
+        return Check("policy", Outcome.SKIPPED, "The project has no policy folder.")
+    problems = tuple(dict.fromkeys(_finding(each) for preview in previews for each in preview.violations))
+    if problems:
+        return Check("policy", Outcome.FAILED, f"{count(len(problems), 'mandatory violation')}.", problems)
+    if all(preview.errors for preview in previews):
+        return Check("policy", Outcome.SKIPPED, "The preview did not finish.")
+    return Check("policy", Outcome.PASSED, "No mandatory rule is broken.")
+
+
+def warnings(preview: Run | None, up: Run | None) -> list[str]:
+    """Advisory findings, and what the program and the plugins warn of. A repeated warning is told once."""
+    advisories = [_finding(each) for each in (preview.policy_messages if preview else ()) if not each.mandatory]
+    resources: dict[str, dict[str, None]] = defaultdict(dict)
+    for warning in (each for run in (preview, up) if run for each in run.warnings):
+        if "from $PATH" not in warning.message:  # the engine's remark on each stand-in plugin
+            resources[warning.message].update({_name(warning.urn): None} if warning.urn else {})
+    return advisories + [f"{', '.join(names)}: {text}" if names else text for text, names in resources.items()]
+
+
+def _of_run(name: str, run: Run, passed: str, failed: str) -> Check:
+    problems = tuple(f"{_named(each.urn)}{each.message}" for each in run.errors)
+    return Check(name, Outcome.FAILED, failed, problems) if problems else Check(name, Outcome.PASSED, passed)
+
+
+def _name(urn: str) -> str:
+    return urn.split("::", 3)[-1]
+
+
+def _named(urn: str | None) -> str:
+    """Nothing for the stack itself, so that the program's own errors read as it wrote them."""
+    if urn is None or "::pulumi:pulumi:Stack::" in urn:
+        return ""
+    return f"{_name(urn)} ({urn.split('::')[2].rpartition('$')[2]}): "
+
+
+def _finding(message: PolicyMessage) -> str:
+    # CrossGuard puts the rule's description on the first line.
+    description, _, finding = message.message.partition("\n")
+    return f"{_named(message.urn)}{finding or description} [{message.policy}]"
+
+
+def _unsettled(step: Step) -> str:
+    found = differences(step.old.inputs, step.new.inputs) if step.old and step.new else {}
+    return f"{step.op} {subject(step.resource)}: {'; '.join(found.values() or step.paths)}".removesuffix(": ")

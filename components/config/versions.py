@@ -1,0 +1,45 @@
+"""The one table of versions, as of August 2026."""
+
+from dataclasses import dataclass
+from datetime import date
+
+KARPENTER_CHART = "1.14.1"
+LOAD_BALANCER_CHART = "3.5.0"
+TERMINATION_HANDLER_CHART = "0.27.6"
+NVIDIA_DEVICE_PLUGIN = "v0.19.2"
+
+# How many minors a node may trail its control plane by.
+NODE_SKEW = 3
+
+
+@dataclass(frozen=True)
+class KubernetesRelease:
+    standard_support_ends: date
+    extended_support_ends: date
+    oldest_karpenter: str
+    autoscaler_image_tag: str
+
+
+KUBERNETES = {
+    "1.36": KubernetesRelease(date(2027, 8, 2), date(2028, 8, 2), "1.13", "v1.36.1"),
+    "1.35": KubernetesRelease(date(2027, 3, 27), date(2028, 3, 27), "1.9", "v1.35.2"),
+    "1.34": KubernetesRelease(date(2026, 12, 2), date(2027, 12, 2), "1.6", "v1.34.5"),
+    "1.33": KubernetesRelease(date(2026, 7, 29), date(2027, 7, 29), "1.5", "v1.33.6"),
+    "1.32": KubernetesRelease(date(2026, 3, 23), date(2027, 3, 23), "1.2", "v1.32.7"),
+}
+
+
+def major_minor(version: str) -> tuple[int, int]:
+    """(1, 36) for `1.36`, `v1.36.1` and `1.36.2-20260714`."""
+    major, minor = version.removeprefix("v").split(".")[:2]
+    return int(major), int(minor)
+
+
+NEWEST_KUBERNETES = max(KUBERNETES, key=major_minor)
+OLDEST_KUBERNETES = min(KUBERNETES, key=major_minor)
+
+
+def autoscaler_image_tag(kubernetes_version: str) -> str:
+    """Cluster Autoscaler is released for each minor; one that the table lacks gets that minor's first release."""
+    release = KUBERNETES.get(kubernetes_version)
+    return release.autoscaler_image_tag if release else f"v{kubernetes_version}.0"

@@ -19,11 +19,19 @@ from .rule import ResourceRule, StackRule
 from .rules import RULES
 from .run import Run
 from .settings import schema_of
+from .taggable import sdk_folder
 
 NOT_JUDGED = "not-judged"
+_MAX_NAMES: dict[str, Any] = {
+    "description": "How many resources to name for each rule.",
+    "type": "integer",
+    "minimum": 1,
+    "default": 2,
+}
 
 
 def serve(today: date) -> None:
+    sdk_folder()  # Without the SDK, stop now: every untagged resource would pass.
     PolicyPack("eks-platform", policies(today))
 
 
@@ -31,13 +39,17 @@ def policies(today: date) -> list[Policy]:
     """The pack's policies, for one preview or update."""
     run = Run(today)
 
-    def report_not_judged(_: StackValidationArgs, report: ReportViolation) -> None:
-        if line := run.not_judged():
+    def report_not_judged(args: StackValidationArgs, report: ReportViolation) -> None:
+        if line := run.not_judged(int(args.get_config().get("maxNames", _MAX_NAMES["default"]))):
             report(line, None)
 
     # Last, because CrossGuard runs stack policies in order and this one sums up the others.
     closing = StackValidationPolicy(
-        NOT_JUDGED, "Some values could not be judged.", report_not_judged, EnforcementLevel.ADVISORY
+        NOT_JUDGED,
+        "Some values could not be judged.",
+        report_not_judged,
+        EnforcementLevel.ADVISORY,
+        PolicyConfigSchema({"maxNames": _MAX_NAMES}),
     )
     return [*(_policy(rule, run) for rule in RULES), closing]
 

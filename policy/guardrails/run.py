@@ -13,8 +13,6 @@ from .resources import Resource, Stack
 from .rule import Context, Finding, Options, OutOfSight, ResourceRule, Rule, StackRule
 from .settings import Settings, read_settings
 
-_NAMES_SHOWN = 2
-
 
 class Run:
     def __init__(self, today: date) -> None:
@@ -45,14 +43,15 @@ class Run:
         stack = Stack(self._completed(each) for each in args.resources if each.urn in self._resources)
         self._judge(rule, args.get_config(), lambda context: rule.check(stack, context), report)
 
-    def not_judged(self) -> str:
+    def not_judged(self, max_names: int) -> str:
         """One line on all that the rules could not decide, or none."""
         sentences = []
         if self._unknown:
-            rules = (f"{rule} ({_some_of(names.values())})" for rule, names in sorted(self._unknown.items()))
+            rules = (f"{rule} ({_some_of(names.values(), max_names)})" for rule, names in sorted(self._unknown.items()))
             sentences.append(f"Not known yet, and judged during `pulumi up`: {'; '.join(rules)}.")
         if self._out_of_sight:
-            sentences.append(f"Out of the pack's sight, so check these yourself: {_some_of(self._out_of_sight)}.")
+            things = _some_of(self._out_of_sight, max_names)
+            sentences.append(f"Out of the pack's sight, so check these yourself: {things}.")
         return " ".join(sentences)
 
     def _completed(self, seen: PolicyResource) -> Resource:
@@ -101,7 +100,7 @@ class Run:
                 self._unknown[rule.name][resource.urn] = resource.name
 
 
-def _some_of(names: Iterable[str]) -> str:
+def _some_of(names: Iterable[str], limit: int) -> str:
     ordered = sorted(names)
-    more = len(ordered) - _NAMES_SHOWN
-    return ", ".join(ordered[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    more = len(ordered) - limit
+    return ", ".join(ordered[:limit]) + (f" and {more} more" if more > 0 else "")

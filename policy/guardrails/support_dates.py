@@ -1,4 +1,4 @@
-"""When EKS stops supporting each Kubernetes version. Older versions than these have ended."""
+"""The last days of EKS's support for each Kubernetes version. Older versions than these have ended."""
 
 from datetime import date
 from typing import NamedTuple

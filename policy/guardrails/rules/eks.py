@@ -61,7 +61,7 @@ def _check_not_ended(resource: Resource, context: Context) -> Iterator[Finding]:
     version, minor = resource.get("version"), _minor(resource)
     if version is UNKNOWN:
         yield UNKNOWN
-    elif minor in SUPPORT and context.today >= SUPPORT[minor].extended_ends:
+    elif minor in SUPPORT and context.today > SUPPORT[minor].extended_ends:
         yield f"Support for {version} ended on {SUPPORT[minor].extended_ends}. {_upgrade_advice(context.today)}"
     elif minor and minor < min(SUPPORT):
         yield f"Support for {version} has ended. {_upgrade_advice(context.today)}"
@@ -73,7 +73,7 @@ def _check_standard_support(resource: Resource, context: Context) -> Iterator[Fi
     version, minor = resource.get("version"), _minor(resource)
     if version is UNKNOWN:
         yield UNKNOWN
-    elif minor in SUPPORT and SUPPORT[minor].standard_ends <= context.today < SUPPORT[minor].extended_ends:
+    elif minor in SUPPORT and SUPPORT[minor].standard_ends < context.today <= SUPPORT[minor].extended_ends:
         yield (
             f"{version} is in extended support, at six times the price, until {SUPPORT[minor].extended_ends}. "
             + _upgrade_advice(context.today)
@@ -87,7 +87,7 @@ def _minor(resource: Resource) -> tuple[int, int] | None:
 
 
 def _upgrade_advice(today: date) -> str:
-    current = [minor for minor, support in SUPPORT.items() if today < support.standard_ends]
+    current = [minor for minor, support in SUPPORT.items() if today <= support.standard_ends]
     target = "{}.{} or later".format(*min(current)) if current else "a version in standard support"
     return f"Upgrade, one minor at a time, to {target}."
 

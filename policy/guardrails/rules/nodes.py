@@ -79,13 +79,19 @@ def _encryption_settings(resource: Resource) -> Iterator[_Setting]:
         elif family is UNKNOWN:
             yield "spec.amiFamily", UNKNOWN
     elif resource.kind in (*_INSTANCES, kinds.LAUNCH_CONFIGURATION):
-        if not (_has_template(resource) and is_blank(resource.get("rootBlockDevice"))):
-            yield "rootBlockDevice.encrypted", resource.get("rootBlockDevice", "encrypted")
-        yield from _listed_volumes("ebsBlockDevices", resource.get("ebsBlockDevices"))
+        root, others = resource.get("rootBlockDevice"), resource.get("ebsBlockDevices")
+        if not is_blank(root):
+            yield "rootBlockDevice.encrypted", dig(root, "encrypted")
+        elif not _has_template(resource):
+            yield from _undeclared_root("rootBlockDevice.encrypted", each(others))
+        yield from _listed_volumes("ebsBlockDevices", others)
     elif resource.kind == kinds.SPOT_FLEET:
         for label, launch in _fleet_launches(resource):
-            yield from _listed_volumes(f"{label}.rootBlockDevices", each(dig(launch, "rootBlockDevices")) or [{}])
-            yield from _listed_volumes(f"{label}.ebsBlockDevices", dig(launch, "ebsBlockDevices"))
+            roots, others = dig(launch, "rootBlockDevices"), dig(launch, "ebsBlockDevices")
+            if is_blank(roots):
+                yield from _undeclared_root(f"{label}.rootBlockDevices[0].encrypted", each(others))
+            yield from _listed_volumes(f"{label}.rootBlockDevices", roots)
+            yield from _listed_volumes(f"{label}.ebsBlockDevices", others)
     elif resource.kind == kinds.NODE_GROUP:
         template = resource.get("launchTemplate")
         if template is UNKNOWN or is_blank(template):
@@ -103,9 +109,14 @@ def _mapped_volumes(label: str, mappings: Any) -> Iterator[_Setting]:
     volumes = [(path, mapping) for path, mapping in indexed(mappings, label) if dig(mapping, "ebs") is not None]
     for path, mapping in volumes:
         yield f"{path}.ebs.encrypted", dig(mapping, "ebs", "encrypted")
-    names = [dig(mapping, "deviceName") for _, mapping in volumes]
+    path = f"{label} has no root volume (/dev/xvda or /dev/sda1), so that volume's ebs.encrypted"
+    yield from _undeclared_root(path, [mapping for _, mapping in volumes])
+
+
+def _undeclared_root(path: str, devices: list[Any]) -> Iterator[_Setting]:
+    """A setting that is not set, unless one of the devices is the root volume."""
+    names = [dig(device, "deviceName") for device in devices]
     if not any(_ROOT_DEVICE.fullmatch(str(name)) for name in names):
-        path = f"{label} has no root volume (/dev/xvda or /dev/sda1), so that volume's ebs.encrypted"
         yield path, UNKNOWN if UNKNOWN in names else None
 
 

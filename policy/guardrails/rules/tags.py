@@ -74,13 +74,16 @@ def _itself(resource: Resource) -> Iterator[_Tagged | OutOfSight]:
     if taggable is None and not isinstance(resource.get("tags"), dict):
         yield OutOfSight(f"{resource.kind}, which the pack's pulumi-aws lacks")
     elif taggable is not False:
-        merged = resource.get("tagsAll")
-        # An S3 object can opt out of the provider's tags.
-        opted_out = resource.get("overrideProvider", "defaultTags")
-        defaults = resource.default_tags if opted_out is None else dig(opted_out, "tags")
-        # One unknown value makes all of tagsAll unknown, and it holds no key that the other two lack.
-        sources = [resource.get("tags"), defaults, None if merged is UNKNOWN else merged]
-        yield _Tagged("It", sources, "tags, or in the provider's defaultTags")
+        yield _Tagged("It", [resource.get("tags"), *_provider_tags(resource)], "tags, or in the provider's defaultTags")
+
+
+def _provider_tags(resource: Resource) -> list[Any]:
+    # An S3 object can opt out of them.
+    if (override := resource.get("overrideProvider", "defaultTags")) is not None:
+        return [dig(override, "tags")]
+    # One unknown value makes all of tagsAll unknown, which must not hide a missing key.
+    merged = resource.get("tagsAll")
+    return [resource.default_tags, None if merged is UNKNOWN else merged]
 
 
 def _launched(resource: Resource) -> Iterator[_Tagged]:

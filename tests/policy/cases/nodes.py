@@ -1,0 +1,72 @@
+from .model import NODE_CLASS, Cases, beside, fleet_launch
+
+TEMPLATE, CONFIGURATION, FLEET = "ec2.LaunchTemplate", "ec2.LaunchConfiguration", "ec2.SpotFleetRequest"
+INSTANCE, SPOT_INSTANCE, NODE_GROUP = "ec2.Instance", "ec2.SpotInstanceRequest", "eks.NodeGroup"
+FROM_TEMPLATE = {"id": beside("lt-12345678"), "version": "1"}
+FLEET_TEMPLATES = [{"launchTemplateSpecification": FROM_TEMPLATE}]
+
+
+def metadata(tokens):
+    return {"httpTokens": tokens, "httpPutResponseHopLimit": beside(1)}
+
+
+def mapping(device, **ebs):
+    return {"deviceName": device, "ebs": {"volumeType": beside("gp3"), **ebs}}
+
+
+imds = Cases("imdsv2-required")
+for kind in (TEMPLATE, CONFIGURATION, INSTANCE, SPOT_INSTANCE, NODE_CLASS):
+    label = kind.replace(":", ".").rpartition(".")[2]
+    imds.fails(f"optional {label}", 'httpTokens is "optional"', kind, metadataOptions=metadata("optional"))
+    imds.passes(f"required {label}", kind, metadataOptions=metadata("required"))
+    imds.fails(f"unset {label}", None if kind == NODE_CLASS else "httpTokens is not set", kind)
+imds.passes("service off", TEMPLATE, metadataOptions={"httpEndpoint": "disabled"})
+imds.passes("left to the template", INSTANCE, launchTemplate=FROM_TEMPLATE)
+imds.fails(
+    "template overridden", "optional", INSTANCE, launchTemplate=FROM_TEMPLATE, metadataOptions=metadata("optional")
+)
+imds.fails("fleet specification", "Use launchTemplateConfigs", FLEET, launchSpecifications=fleet_launch())
+imds.passes("fleet template", FLEET, launchTemplateConfigs=FLEET_TEMPLATES)
+imds.fails("node group", "BOTTLEROCKET_x86_64", NODE_GROUP, amiType="BOTTLEROCKET_x86_64")
+imds.passes("AL2023 node group", NODE_GROUP, amiType="AL2023_x86_64_STANDARD")
+imds.passes("node group template", NODE_GROUP, amiType="BOTTLEROCKET_x86_64", launchTemplate=FROM_TEMPLATE)
+imds.fails("account optional", '"optional"', "ec2.InstanceMetadataDefaults", httpTokens="optional")
+imds.passes("account required", "ec2.InstanceMetadataDefaults", httpTokens="required")
+
+volumes = Cases("volumes-encrypted")
+volumes.fails("volume", "encrypted is not set", "ebs.Volume")
+volumes.passes("encrypted volume", "ebs.Volume", encrypted=True)
+for label, kind, yes, no in [("template", TEMPLATE, "true", "false"), ("node class", NODE_CLASS, True, False)]:
+    root = mapping("/dev/xvda", encrypted=yes)
+    second = [root, mapping("/dev/xvdb", encrypted=no)]
+    volumes.fails(f"{label} second volume", "[1].ebs.encrypted is", kind, blockDeviceMappings=second)
+    volumes.fails(f"{label} unset", "[0].ebs.encrypted is not set", kind, blockDeviceMappings=[mapping("/dev/xvda")])
+    data_only = [mapping("/dev/xvdb", encrypted=yes)]
+    volumes.fails(f"{label} data only", "has no root volume", kind, blockDeviceMappings=data_only)
+    volumes.passes(label, kind, blockDeviceMappings=[root])
+volumes.fails("template without volumes", "has no root volume", TEMPLATE)
+STORE = {"deviceName": "/dev/sdb", "virtualName": "ephemeral0"}
+volumes.passes("instance store", TEMPLATE, blockDeviceMappings=[STORE, mapping("/dev/sda1", encrypted="true")])
+volumes.passes("node class defaults", NODE_CLASS)
+volumes.fails("custom node class", "has no root volume", NODE_CLASS, amiFamily="Custom")
+ENCRYPTED = {"encrypted": True, "volumeSize": beside(20)}
+for kind in (INSTANCE, SPOT_INSTANCE, CONFIGURATION):
+    volumes.fails(f"{kind} root", "rootBlockDevice.encrypted is not set", kind)
+    extra = [{"deviceName": "/dev/sdf", "encrypted": False}]
+    volumes.fails(f"{kind} extra", "[0].encrypted is false", kind, rootBlockDevice=ENCRYPTED, ebsBlockDevices=extra)
+    volumes.passes(kind, kind, rootBlockDevice=ENCRYPTED)
+volumes.passes("root among the others", INSTANCE, ebsBlockDevices=[{"deviceName": "/dev/xvda", **ENCRYPTED}])
+volumes.passes("left to the template", INSTANCE, launchTemplate=FROM_TEMPLATE)
+volumes.fails("fleet root", "rootBlockDevices[0].encrypted", FLEET, launchSpecifications=fleet_launch())
+volumes.passes("fleet", FLEET, launchSpecifications=fleet_launch(rootBlockDevices=[ENCRYPTED]))
+volumes.fails("node group", "no launchTemplate", NODE_GROUP)
+volumes.passes("node group template", NODE_GROUP, launchTemplate=FROM_TEMPLATE)
+
+addresses = Cases("no-public-node-addresses")
+for title, says, public in [("public", "is true. Set it to false", True), ("private", None, False)]:
+    interfaces = [{"associatePublicIpAddress": beside("false")}, {"associatePublicIpAddress": str(public).lower()}]
+    addresses.fails(f"{title} template", says, TEMPLATE, networkInterfaces=interfaces)
+    addresses.fails(f"{title} configuration", says, CONFIGURATION, associatePublicIpAddress=public)
+    addresses.fails(f"{title} fleet", says, FLEET, launchSpecifications=fleet_launch(associatePublicIpAddress=public))
+    addresses.fails(f"{title} node class", says, NODE_CLASS, associatePublicIPAddress=public)
+addresses.passes("a bastion is no node", INSTANCE, associatePublicIpAddress=True)

@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import textwrap
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import grpc
+import psutil
 import pytest
 from google.protobuf import json_format, message_factory
 from google.protobuf.empty_pb2 import Empty
@@ -155,3 +157,66 @@ def start_provider(sandbox):
 @pytest.fixture
 def fails():
     return lambda message: pytest.raises(CallError, match=message)
+
+
+class Cluster:
+    def __init__(self, sandbox, name, region):
+        self.sandbox = sandbox
+        self.admin_kubeconfig = sandbox.admin_kubeconfig(name, region)
+        self._token_command = ["--region", region, "eks", "get-token", "--cluster-name", name]
+        self._described = sandbox.client("eks", region).describe_cluster(name=name)["cluster"]
+
+    def kubeconfig(self, role=None):
+        """For the caller, who made the cluster, or for another role."""
+        arguments = self._token_command + (["--role", role] if role else [])
+        address = {
+            "server": self._described["endpoint"],
+            "certificate-authority-data": self._described["certificateAuthority"]["data"],
+        }
+        return json.dumps(
+            {
+                "clusters": [{"name": "it", "cluster": address}],
+                "users": [{"name": "it", "user": {"exec": {"command": "aws", "args": arguments}}}],
+                "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
+                "current-context": "it",
+            }
+        )
+
+    def run(self, *argv):
+        result = self.sandbox.run(argv, env={"KUBECONFIG": str(self.admin_kubeconfig)})
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def get(self, *what):
+        return json.loads(self.run("kubectl", "get", *what, "--ignore-not-found", "--output=json") or "null")
+
+
+@pytest.fixture(scope="module")
+def cluster(sandbox):
+    name, region = f"plugins-{uuid.uuid4().hex[:8]}", "eu-west-3"
+    ec2, eks = sandbox.client("ec2", region), sandbox.client("eks", region)
+    statement = {"Effect": "Allow", "Principal": {"Service": "eks.amazonaws.com"}, "Action": "sts:AssumeRole"}
+    trust = json.dumps({"Version": "2012-10-17", "Statement": [statement]})
+    role = sandbox.client("iam", region).create_role(RoleName=name, AssumeRolePolicyDocument=trust)["Role"]["Arn"]
+    subnets = [subnet["SubnetId"] for subnet in ec2.describe_subnets()["Subnets"] if subnet["DefaultForAz"]]
+    eks.create_cluster(
+        name=name, roleArn=role, resourcesVpcConfig={"subnetIds": subnets}, accessConfig={"authenticationMode": "API"}
+    )
+    yield Cluster(sandbox, name, region)
+    eks.delete_cluster(name=name)
+
+
+@pytest.fixture
+def ended():
+    def is_running(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    def wait(processes):
+        deadline = time.monotonic() + 60
+        while any(map(is_running, processes)) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return not any(map(is_running, processes))
+
+    return wait

@@ -1,6 +1,10 @@
 """The `aws` and `random` plugins under the real engine."""
 
 import json
+import subprocess
+from contextlib import suppress
+
+import psutil
 
 REGION = "eu-north-1"
 PROGRAM = """
@@ -49,3 +53,25 @@ def test_create_that_fails_halfway_is_finished_by_the_next_up_and_nothing_is_orp
     project.pulumi("preview", "--refresh", "--expect-no-changes")
     project.pulumi("destroy", "--yes", "--skip-preview")
     assert vpcs() == []
+
+
+def test_no_plugin_outlives_an_engine_that_is_killed(sandbox, new_project, ended):
+    project = new_project()
+    project.write("""
+        import time, pulumi_random as random
+
+        random.RandomId("id", byte_length=1).hex.apply(lambda _: (print("ready", flush=True), time.sleep(600)))
+    """)
+    command = ["pulumi", "up", "--yes", "--skip-preview"]
+    with subprocess.Popen(command, cwd=project.folder, env=sandbox.env, stdout=subprocess.PIPE, text=True) as engine:
+        assert any("ready" in line for line in engine.stdout)
+        children = psutil.Process(engine.pid).children(recursive=True)
+        plugin = [child for child in children if "random" in " ".join(child.cmdline())]
+        engine.kill()
+    try:
+        assert len(plugin) == 3  # the plugin, the Terraform provider and the shell between them
+        assert ended(plugin)
+    finally:
+        for child in children:  # Pulumi's language host and the program are not ours to vouch for
+            with suppress(psutil.NoSuchProcess):
+                child.kill()

@@ -33,8 +33,11 @@ class Record:
         chart, status = release["chart"]["metadata"], release["info"]["status"]
         return cls(name, namespace, release["version"], chart, release["config"], objects, status)
 
+    def _secret_name(self, revision: int) -> str:
+        return f"sh.helm.release.v1.{self.name}.v{revision}"
+
     def _path(self, revision: int) -> str:
-        return _SECRETS.path(self.namespace, f"sh.helm.release.v1.{self.name}.v{revision}")
+        return _SECRETS.path(self.namespace, self._secret_name(revision))
 
     def save(self, api: Api) -> None:
         """Only the latest revision is kept."""
@@ -50,7 +53,8 @@ class Record:
         labels = {"owner": "helm", "name": self.name, "status": self.status, "version": str(self.revision)}
         content = base64.b64encode(base64.b64encode(gzip.compress(json.dumps(release).encode()))).decode()
         secret = {"apiVersion": "v1", "kind": "Secret", "type": "helm.sh/release.v1", "data": {"release": content}}
-        api.apply(self._path(self.revision), secret | {"metadata": {"labels": labels}}, "helm")
+        metadata = {"name": self._secret_name(self.revision), "labels": labels}
+        api.apply(self._path(self.revision), secret | {"metadata": metadata}, "helm")
         if self.revision > 1:
             api.find(self._path(self.revision - 1), "DELETE")
 

@@ -1,4 +1,4 @@
-"""Deletes objects from a cluster in which no kubelet and few controllers are there to let go of them."""
+"""Deletes objects from a cluster that lacks some of the controllers that would let go of them."""
 
 from .. import PluginError
 from ..values import Properties
@@ -17,7 +17,6 @@ def remove(api: Api, body: Properties, seconds: float = 0) -> None:
     def is_gone() -> bool:
         live = api.find(path)
         if live and body["kind"] == "Namespace":
-            api.find(f"{path}/pods", "DELETE", gracePeriodSeconds="0")
             for claim in api.request("GET", f"{path}/persistentvolumeclaims")["items"]:
                 _release(api, f"{path}/persistentvolumeclaims/{claim['metadata']['name']}", claim)
         elif live:

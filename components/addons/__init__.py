@@ -1,0 +1,1 @@
+"""Optional cluster software: storage, metrics, load balancers and GPUs."""

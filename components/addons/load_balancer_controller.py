@@ -1,0 +1,51 @@
+"""Turns Ingresses and Services into AWS load balancers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pulumi
+
+from ..cluster.handle import ClusterHandle
+from ..cluster.workload_role import WorkloadRole
+from ..component import Component
+from ..config import LOAD_BALANCER_CHART, HelmConfig
+from ..helm import Chart, install_chart
+from .load_balancer_permissions import load_balancer_policy
+
+_CHART = Chart("aws-load-balancer-controller", "aws.github.io/eks-charts", LOAD_BALANCER_CHART, oci=False)
+_IMAGE = "public.ecr.aws/eks/aws-load-balancer-controller"
+
+
+class LoadBalancerController(Component):
+    """Its webhook fails every new Service while it starts, so it comes `after` all else that makes one."""
+
+    def __init__(
+        self,
+        name: str,
+        config: HelmConfig,
+        cluster: ClusterHandle,
+        after: Sequence[pulumi.Resource],
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        account = cluster.account
+        super().__init__("LoadBalancerController", name, account, opts)
+        policy = load_balancer_policy(account, cluster.name)
+        role = WorkloadRole.for_controller(name, _CHART.name, cluster, self._child(), policy=policy)
+        values: dict[str, Any] = {
+            "clusterName": cluster.name,
+            # Pods cannot ask instance metadata for these.
+            "region": account.region,
+            "vpcId": cluster.network.vpc_id,
+            "image": {"repository": cluster.mirrored(_IMAGE)},
+            "serviceAccount": {"name": role.service_account, "annotations": role.annotations},
+            "tolerations": cluster.system.tolerations,
+            "defaultTags": account.tags(),
+            "keepTLSSecret": True,  # A new certificate on each upgrade would break the webhook until the pods restart.
+        }
+        if cluster.ipv6:
+            values["defaultTargetType"] = "ip"  # Instance targets do not work with IPv6 pods.
+        if cluster.network.isolated or account.partition != "aws":  # It fails on services that it cannot reach.
+            values["enableShield"] = values["enableWaf"] = False
+            values["enableWafv2"] = not cluster.network.isolated
+        install_chart(name, _CHART, config, cluster, values, cluster.inside(self, [role, *after]))
+        self.register_outputs({"roleArn": role.arn})

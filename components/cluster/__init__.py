@@ -1,0 +1,1 @@
+"""The control plane, who may use it, and the identities of its pods."""

@@ -1,0 +1,173 @@
+"""An EKS cluster that is ready for nodes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from ipaddress import ip_network
+
+import pulumi
+import pulumi_aws as aws
+
+from ..account import Account
+from ..component import Component
+from ..config import AddonsConfig, ClusterConfig, ConfigError, Problem, Taint
+from ..ec2_tags import tag_implicit
+from ..iam import Role, actions, allow, document, trust_service
+from ..naming import fit
+from ..network.handle import NetworkHandle
+from ..network.security_groups import HTTPS, admit
+from .access import Access, plan_access
+from .control_plane import control_plane, control_plane_subnets
+from .dns import CoreDns
+from .handle import ClusterHandle, Oidc, SystemPods
+from .kubeconfig import kubeconfig, kubernetes_provider
+from .pod_networking import PodNetworking
+
+_NAME_LIMIT = 100
+
+
+class Cluster(Component):
+    """The control plane, its key, logs and access entries, and pod networking.
+
+    Give `handle` to node groups, then call `host_system_pods`, which starts CoreDNS on them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        config: ClusterConfig,
+        network: NetworkHandle,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        addons: AddonsConfig | None = None,
+    ) -> None:
+        account = network.account
+        full_name = config.name or _default_name(account)
+        _check_network(config, network)
+        subnets = control_plane_subnets(config, network)
+        grantees = plan_access(config.access, account.deployer_arn)
+        super().__init__("Cluster", name, account, opts)
+        self._label, self._addons = name, addons or AddonsConfig()
+        self._beside = pulumi.ResourceOptions(parent=opts.parent if opts else None)
+
+        key_arn = config.kms_key_arn or self._secrets_key(config, account, full_name).arn
+        role = self._service_role(account, full_name, key_arn)
+        # Made first, or EKS makes it with no retention and no tags, and it outlives the stack.
+        logs = aws.cloudwatch.LogGroup(
+            name,
+            name=f"/aws/eks/{full_name}/cluster",
+            retention_in_days=config.logs.retention_days,
+            tags=account.tags(),
+            opts=self._child(),
+        )
+        self.eks_cluster = cluster = control_plane(
+            name, full_name, config, network, subnets, role.role, key_arn, self._child([role, logs])
+        )
+        cluster_id: pulumi.Output[str] = cluster.id
+        endpoint, authority = cluster.endpoint, cluster.certificate_authority.data
+        security_group_id = cluster.vpc_config.cluster_security_group_id
+        tag_implicit(f"{name}-security-group", security_group_id, account, self._child())
+
+        way_in = [
+            Access(name, grantees, cluster_id, account, self._child()),
+            *self._open_private_endpoint(config, network, security_group_id),
+        ]
+        credentials = kubeconfig(account, full_name, endpoint, authority)
+        ipv6 = config.ip_family == "ipv6"
+        addresses = cluster.kubernetes_network_config
+        bare = ClusterHandle(
+            network=network,
+            name=full_name,
+            id=cluster_id,
+            version=config.version,
+            endpoint=endpoint,
+            certificate_authority=authority,
+            service_cidr=addresses.service_ipv6_cidr if ipv6 else addresses.service_ipv4_cidr,
+            ipv6=ipv6,
+            security_group_id=security_group_id,
+            node_security_group_ids=(security_group_id,),
+            kubeconfig=credentials,
+            # Whatever uses the provider waits for it, and so for the deployer's access.
+            kubernetes=kubernetes_provider(name, credentials, endpoint, self._child(way_in)),
+            oidc=self._oidc_provider(account, cluster.identities[0].oidcs[0].issuer),
+            has_pod_identity=True,
+            has_access_entries=True,
+            cni_has_own_role=True,
+            prefix_delegation=config.prefix_delegation or ipv6,  # IPv6 has no other mode
+            image_registry=config.image_registry,
+        )
+        networking = PodNetworking(name, self._addons, bare, config.network_policy, self._child())
+        self.handle = replace(bare, node_prerequisites=(networking, *network.egress))
+        self.register_outputs({"name": cluster_id, "endpoint": endpoint})
+
+    def host_system_pods(self, groups: Sequence[pulumi.Resource], taints: Sequence[Taint] = ()) -> ClusterHandle:
+        """Starts CoreDNS on these node groups, or on Fargate if there are none. Controllers take the handle returned.
+
+        `taints` are those of the groups that system pods should tolerate.
+        """
+        hosts = SystemPods(tuple(groups), tuple(taints))
+        # Beside this component, not in it: a group that depends on the whole cluster would wait for its own CoreDNS.
+        dns = CoreDns(f"{self._label}-dns", self._addons.coredns, self.handle, hosts, self._beside)
+        return replace(self.handle, system_pods=replace(hosts, ready=(*groups, dns)))
+
+    def _secrets_key(self, config: ClusterConfig, account: Account, full_name: str) -> aws.kms.Key:
+        return aws.kms.Key(
+            self._label,
+            description=f"Encrypts the Kubernetes secrets of {full_name}",
+            enable_key_rotation=True,
+            deletion_window_in_days=30,
+            tags=account.tags(name=full_name),
+            opts=self._child().merge(pulumi.ResourceOptions(protect=config.deletion_protection or None)),
+        )
+
+    def _service_role(self, account: Account, full_name: str, key_arn: pulumi.Input[str]) -> Role:
+        return Role(
+            self._label,
+            account,
+            owner=full_name,
+            trust=trust_service("eks.amazonaws.com", tag_session=True),
+            policy_arns=[account.managed_policy("AmazonEKSClusterPolicy")],
+            policy=document([allow(actions("kms", "Encrypt Decrypt DescribeKey ListGrants"), [key_arn])]),
+            opts=self._child(),
+        )
+
+    def _oidc_provider(self, account: Account, url: pulumi.Output[str]) -> Oidc:
+        provider = aws.iam.OpenIdConnectProvider(
+            self._label, url=url, client_id_lists=["sts.amazonaws.com"], tags=account.tags(), opts=self._child()
+        )
+        return Oidc(provider.arn, url.apply(lambda text: text.removeprefix("https://")))
+
+    def _open_private_endpoint(
+        self, config: ClusterConfig, network: NetworkHandle, group_id: pulumi.Input[str]
+    ) -> list[pulumi.Resource]:
+        bastion = network.bastion_security_group_id
+        return admit(
+            f"{self._label}-api",
+            group_id,
+            HTTPS,
+            network.account,
+            self._child(),
+            cidrs=config.private_access_cidrs,
+            groups={} if bastion is None else {"bastion": bastion},
+        )
+
+
+def _check_network(config: ClusterConfig, network: NetworkHandle) -> None:
+    """What the stack file cannot tell of a network that it does not describe."""
+    problems = []
+    if not network.dns:
+        problems.append(
+            Problem("network", "nodes could not find the cluster. Turn on the VPC's DNS hostnames and DNS.")
+        )
+    if config.ip_family == "ipv6" and not network.ipv6:
+        problems.append(Problem("cluster.ipFamily", "the VPC has no IPv6 range. Give it one (`network.ipv6: true`)."))
+    for cidr in network.cidrs:
+        if config.service_cidr and ip_network(config.service_cidr).overlaps(ip_network(cidr)):
+            problem = f"{config.service_cidr} overlaps the VPC's {cidr}. Choose a range outside it."
+            problems.append(Problem("cluster.serviceCidr", problem))
+    if problems:
+        raise ConfigError(problems)
+
+
+def _default_name(account: Account) -> str:
+    # Pulumi allows dots in its names, and EKS does not.
+    return fit(account.stack_name.replace(".", "-"), _NAME_LIMIT)

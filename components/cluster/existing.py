@@ -1,0 +1,83 @@
+"""A cluster that something else made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import pulumi
+import pulumi_aws as aws
+
+from ..account import Account
+from ..component import Component
+from ..config import ConfigError, ExistingClusterConfig, Problem, Taint
+from ..network.existing import lookup_network
+from .existing_nodes import node_security_groups, node_subnets, their_node_groups
+from .handle import ClusterHandle, Oidc, SystemPods
+from .kubeconfig import kubeconfig, kubernetes_provider
+
+T = TypeVar("T")
+
+
+class ExistingCluster(Component):
+    """Finds out what nodes need in order to join. It owns a Kubernetes provider, and nothing of the cluster."""
+
+    def __init__(
+        self, name: str, config: ExistingClusterConfig, account: Account, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
+        wanted, lookups = config.existing, account.lookups
+        if wanted.name not in (names := aws.eks.get_clusters(opts=lookups).names):
+            problem = f"{account.region} has no cluster {wanted.name}; it has {', '.join(names) or 'none'}."
+            raise ConfigError([Problem("cluster.existing.name", f"{problem} Check the name and aws:region.")])
+        cluster = aws.eks.get_cluster(name=wanted.name, opts=lookups)
+        groups = their_node_groups(wanted.name, account)
+        network = lookup_network(
+            account, cluster.vpc_config.vpc_id, "cluster.existing.subnetIds", private=node_subnets(wanted, groups)
+        )
+        own_group_id = cluster.vpc_config.cluster_security_group_id
+        node_group_ids = node_security_groups(wanted, groups, own_group_id, account)
+        issuer = cluster.identities[0].oidcs[0].issuer
+        oidc = _if_found(lambda: aws.iam.get_open_id_connect_provider(url=issuer, opts=lookups))
+        agent = _if_found(
+            lambda: aws.eks.get_addon(cluster_name=wanted.name, addon_name="eks-pod-identity-agent", opts=lookups)
+        )
+        super().__init__("ExistingCluster", name, account, opts)
+
+        authority = cluster.certificate_authorities[0].data
+        credentials = kubeconfig(account, wanted.name, cluster.endpoint, authority)
+        addresses = cluster.kubernetes_network_configs[0]
+        ipv6 = addresses.ip_family == "ipv6"
+        self.handle = ClusterHandle(
+            network=network,
+            name=wanted.name,
+            id=pulumi.Output.from_input(wanted.name),
+            version=cluster.version,
+            endpoint=cluster.endpoint,
+            certificate_authority=authority,
+            service_cidr=addresses.service_ipv6_cidr if ipv6 else addresses.service_ipv4_cidr,
+            ipv6=ipv6,
+            security_group_id=own_group_id,
+            node_security_group_ids=node_group_ids,
+            kubeconfig=credentials,
+            kubernetes=kubernetes_provider(name, credentials, cluster.endpoint, self._child()),
+            oidc=Oidc(oidc.arn, issuer.removeprefix("https://")) if oidc else None,
+            has_pod_identity=agent is not None,
+            has_access_entries=any(access.authentication_mode != "CONFIG_MAP" for access in cluster.access_configs),
+            cni_has_own_role=False,  # It may have, but AWS cannot tell us of a CNI that is no add-on.
+            prefix_delegation=config.prefix_delegation or ipv6,
+            image_registry=config.image_registry,
+            system_pods=SystemPods(),
+        )
+        self.register_outputs({})
+
+    def host_system_pods(self, groups: Sequence[pulumi.Resource], taints: Sequence[Taint] = ()) -> ClusterHandle:
+        """A handle whose controllers also wait for these groups. The cluster has its own CoreDNS."""
+        return replace(self.handle, system_pods=SystemPods(tuple(groups), tuple(taints)))
+
+
+def _if_found(lookup: Callable[[], T]) -> T | None:
+    try:
+        return lookup()
+    except Exception as error:  # A failed lookup has no type of its own. A denied one must not pass for "absent".
+        if any(words in str(error).lower() for words in ("not found", "notfound", "couldn't find", "no matching")):
+            return None
+        raise

@@ -1,0 +1,87 @@
+"""What others need to know of a cluster, whoever made it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pulumi
+import pulumi_kubernetes as k8s
+
+from ..account import Account
+from ..config import Taint
+from ..network.handle import NetworkHandle
+
+SYSTEM_NAMESPACE = "kube-system"
+
+
+@dataclass(frozen=True)
+class Oidc:
+    provider_arn: pulumi.Input[str]
+    issuer: pulumi.Input[str]  # without the scheme, as IAM's condition keys have it
+
+
+@dataclass(frozen=True)
+class SystemPods:
+    """Where controllers run: what they wait for (compute and DNS), and the taints that they must tolerate."""
+
+    ready: tuple[pulumi.Resource, ...] = ()
+    taints: tuple[Taint, ...] = ()
+
+    @property
+    def tolerations(self) -> list[k8s.core.v1.TolerationArgsDict]:
+        own: list[k8s.core.v1.TolerationArgsDict] = [
+            {"key": taint.key, "operator": "Exists", "effect": taint.effect}
+            for taint in self.taints
+            if taint.key != "CriticalAddonsOnly"
+        ]
+        return [{"key": "CriticalAddonsOnly", "operator": "Exists"}, *own]
+
+
+@dataclass(frozen=True)
+class ClusterHandle:
+    network: NetworkHandle
+    name: str
+    # The name again, but known only once the cluster exists. Give this one to EKS resources, so that they wait.
+    id: pulumi.Output[str]
+    version: str
+    endpoint: pulumi.Input[str]
+    certificate_authority: pulumi.Input[str]
+    service_cidr: pulumi.Input[str]
+    ipv6: bool
+    security_group_id: pulumi.Input[str]
+    # Exactly one of these has the cluster's tag.
+    node_security_group_ids: tuple[pulumi.Input[str], ...]
+    kubeconfig: pulumi.Output[str]
+    kubernetes: k8s.Provider
+    oidc: Oidc | None
+    has_pod_identity: bool
+    has_access_entries: bool
+    cni_has_own_role: bool
+    prefix_delegation: bool
+    image_registry: str | None
+    # Pod networking and the way out of the VPC: compute starts after these, and ends before them.
+    node_prerequisites: tuple[pulumi.Resource, ...] = ()
+    # None until something can run pods: see `Cluster.host_system_pods`.
+    system_pods: SystemPods | None = None
+
+    @property
+    def account(self) -> Account:
+        return self.network.account
+
+    @property
+    def system(self) -> SystemPods:
+        if self.system_pods is None:
+            raise pulumi.RunError(
+                f"Cluster {self.name} has nowhere to run controllers yet. "
+                "Pass the handle that Cluster.host_system_pods([node group, ...]) returns."
+            )
+        return self.system_pods
+
+    def inside(self, parent: pulumi.Resource, after: Iterable[pulumi.Resource] = ()) -> pulumi.ResourceOptions:
+        """Options for a Kubernetes resource in this cluster."""
+        return pulumi.ResourceOptions(parent=parent, provider=self.kubernetes, depends_on=list(after))
+
+    def mirrored(self, repository: str) -> str:
+        """An image or chart repository, or its copy under `imageRegistry`: the same path, less the host."""
+        if not self.image_registry:
+            return repository
+        return f"{self.image_registry}/{repository.split('/', 1)[1]}"

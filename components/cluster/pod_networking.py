@@ -1,0 +1,72 @@
+"""The add-ons that must be in place before the first node."""
+
+import json
+from typing import Any
+
+import pulumi
+
+from ..account import Account
+from ..component import Component
+from ..config import AddonsConfig
+from ..iam import Role, Statement, actions, allow, document
+from .addon import install_addon
+from .handle import SYSTEM_NAMESPACE, ClusterHandle
+from .service_account import trust_irsa
+
+
+def cni_permissions(account: Account, ipv6: bool) -> tuple[list[str], list[Statement]]:
+    """Managed policies and inline statements. AWS's managed policy covers IPv4 only."""
+    if not ipv6:
+        return [account.managed_policy("AmazonEKS_CNI_Policy")], []
+    reads = "DescribeInstances DescribeInstanceTypes DescribeNetworkInterfaces DescribeSubnets DescribeTags"
+    return [], [
+        allow(actions("ec2", f"AssignIpv6Addresses {reads}")),
+        allow(["ec2:CreateTags"], [account.arn("ec2", "network-interface/*")]),
+    ]
+
+
+class PodNetworking(Component):
+    """The VPC CNI with its own role, kube-proxy and the Pod Identity agent."""
+
+    def __init__(
+        self,
+        name: str,
+        config: AddonsConfig,
+        cluster: ClusterHandle,
+        network_policy: bool,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        account = cluster.account
+        super().__init__("PodNetworking", name, account, opts)
+
+        policy_arns, statements = cni_permissions(account, cluster.ipv6)
+        # IRSA, since with Pod Identity the CNI can wait for an agent that waits for the CNI.
+        role = Role(
+            f"{name}-cni",
+            account,
+            owner=cluster.name,
+            trust=trust_irsa(cluster, SYSTEM_NAMESPACE, "aws-node"),
+            policy_arns=policy_arns,
+            policy=document(statements) if statements else None,
+            opts=self._child(),
+        )
+        install_addon(
+            "vpc-cni",
+            config.vpc_cni,
+            cluster,
+            self._child([role]),
+            owner=name,
+            configuration=_cni_configuration(cluster, network_policy),
+            role_arn=role.arn,
+            preserve=True,  # Removing it leaks network interfaces, which then block the VPC's removal.
+        )
+        install_addon("kube-proxy", config.kube_proxy, cluster, self._child(), owner=name)
+        install_addon("eks-pod-identity-agent", config.pod_identity_agent, cluster, self._child(), owner=name)
+        self.register_outputs({})
+
+
+def _cni_configuration(cluster: ClusterHandle, network_policy: bool) -> dict[str, Any]:
+    environment = {"ADDITIONAL_ENI_TAGS": json.dumps(cluster.account.tags(), sort_keys=True)}
+    if cluster.prefix_delegation:
+        environment |= {"ENABLE_PREFIX_DELEGATION": "true", "WARM_PREFIX_TARGET": "1"}
+    return {"env": environment, **({"enableNetworkPolicy": "true"} if network_policy else {})}

@@ -1,0 +1,1 @@
+"""Flox as a container runtime."""

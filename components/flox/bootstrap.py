@@ -1,0 +1,96 @@
+"""The user data that turns an Amazon Linux 2023 node into a Flox node."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+import tomli_w
+
+from ..config import FloxConfig, UserDataPart
+from ..nodes.node_config import node_config_part
+
+RUNTIME = "flox"
+FLOX_LABEL = {"flox.dev/enabled": "true"}
+SHIM = "/usr/local/bin/containerd-shim-flox-v2"
+
+_LATEST_RPM = "https://flox.dev/downloads/yumrepo/flox.{arch}-linux.rpm"
+_RELEASES = "https://downloads.flox.dev/by-env/stable/rpm"
+_MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
+
+_SCRIPT = """\
+#!/bin/bash
+set -euo pipefail
+export HOME="${{HOME:-/root}}" # cloud-init sets none
+
+# nodeadm starts the kubelet even if this script fails. So first make it wait for the install to finish.
+installed=/var/lib/eks-platform/flox-installed
+mkdir -p /var/lib/eks-platform /etc/systemd/system/kubelet.service.d
+cat >/etc/systemd/system/kubelet.service.d/50-flox.conf <<UNIT
+[Service]
+ExecStartPre=/usr/bin/test -x {shim}
+ExecStartPre=/usr/bin/test -e $installed
+UNIT
+systemctl daemon-reload
+
+retry() {{
+  for pause in 5 10 20 40; do
+    "$@" && return
+    echo "flox: $1 failed; trying again in $pause s" >&2
+    sleep "$pause"
+  done
+  "$@"
+}}
+
+arch={arch}
+{install}
+retry flox activate -r flox/containerd-shim-flox-installer --trust
+
+# The installer can skip its work and still succeed.
+if [ ! -x {shim} ]; then
+  echo "flox: the installer left no shim, so this node will not join" >&2
+  exit 1
+fi
+touch "$installed"
+"""
+
+
+def flox_parts(
+    config: FloxConfig, architectures: Sequence[str], other_parts: Sequence[UserDataPart]
+) -> tuple[UserDataPart, UserDataPart]:
+    arch = _MACHINES[architectures[0]] if len(architectures) == 1 else '"$(uname -m)"'
+    script = _SCRIPT.format(shim=SHIM, arch=arch, install=_install_commands(config))
+    containerd = {"containerd": {"config": _containerd_config(other_parts)}}
+    return UserDataPart(kind="shell", text=script), node_config_part(containerd)
+
+
+def _install_commands(config: FloxConfig) -> str:
+    if config.rpm_url:
+        return f"retry dnf install -y {_shell_word(config.rpm_url, config)}"
+    if not config.version:
+        return f"retry dnf install -y {_shell_word(_LATEST_RPM, config)}"
+    rpm = _shell_word(f"{_RELEASES}/flox-{{version}}.{{arch}}-linux.rpm", config)
+    return f"retry rpm --import {_RELEASES}/flox-archive-keyring.asc\nretry dnf install -y {rpm}"
+
+
+def _shell_word(url: str, config: FloxConfig) -> str:
+    """The URL as literal text, but for {arch}."""
+    pieces = url.replace("{version}", config.version or "").split("{arch}")
+    return '"$arch"'.join(shlex.quote(piece) if piece else "" for piece in pieces)
+
+
+def _containerd_config(other_parts: Sequence[UserDataPart]) -> str:
+    # One table of containerd 2's own form, in any part, makes it drop those of the older form without a word.
+    newer_form = any(_uses_newer_tables(part) for part in other_parts)
+    plugin = "io.containerd.cri.v1.runtime" if newer_form else "io.containerd.grpc.v1.cri"
+    runtime = {
+        "runtime_type": "io.containerd.runc.v2",
+        "runtime_path": SHIM,
+        "pod_annotations": ["flox.dev/*"],
+        "container_annotations": ["flox.dev/*"],
+        "options": {"SystemdCgroup": True},
+    }
+    return tomli_w.dumps({"plugins": {plugin: {"containerd": {"runtimes": {RUNTIME: runtime}}}}})
+
+
+def _uses_newer_tables(part: UserDataPart) -> bool:
+    return part.kind == "node-config" and bool(re.search(r"io\.containerd\.cri\.v1\.", part.text))

@@ -1,0 +1,1 @@
+"""Karpenter: its controller, permissions and node pools."""

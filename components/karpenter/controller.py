@@ -1,0 +1,84 @@
+"""Karpenter's CRDs and controller."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pulumi
+
+from ..cluster.fargate import FargateProfile
+from ..cluster.handle import ClusterHandle
+from ..cluster.workload_role import WorkloadRole
+from ..component import Component
+from ..config import KARPENTER_CHART, HelmConfig, KarpenterConfig
+from ..helm import Chart, install_chart
+from ..iam import Role
+from ..nodes.interruption_queue import InterruptionQueue
+from ..nodes.spec import GROUP_LABEL
+from .permissions import controller_policy
+
+_HOME = "public.ecr.aws/karpenter"
+_CRDS = Chart("karpenter-crd", _HOME, KARPENTER_CHART)
+_CHART = Chart("karpenter", _HOME, KARPENTER_CHART)
+_EVENTS = ("health", "spot", "rebalance", "state", "reservation")
+_SIZE = {"cpu": "1", "memory": "1Gi"}
+
+
+class Controller(Component):
+    """Whatever waits for this component also keeps, until it is gone, all that the controller needs to end nodes."""
+
+    def __init__(
+        self,
+        name: str,
+        config: KarpenterConfig,
+        cluster: ClusterHandle,
+        node_role: Role,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        super().__init__("KarpenterController", name, cluster.account, opts)
+        on_fargate = config.run_on == "fargate"
+        events = InterruptionQueue(name, _EVENTS, cluster, self._child())
+        policy = controller_policy(cluster.account, cluster.name, node_role.arn, events.queue.arn)
+        role = WorkloadRole.for_controller(
+            name, _CHART.name, cluster, self._child(), policy=policy, on_fargate=on_fargate
+        )
+        needs: Sequence[pulumi.Resource] = [role, events, *cluster.system.ready]
+        if on_fargate:
+            pod_labels = {"app.kubernetes.io/name": _CHART.name}
+            needs = [*needs, FargateProfile.for_controller(f"{name}-controller", pod_labels, cluster, self._child())]
+
+        # Helm never upgrades the CRDs inside a chart, so they have a release of their own.
+        crds = install_chart(
+            f"{name}-crds", _CRDS, HelmConfig(version=config.version), cluster, {}, cluster.inside(self)
+        )
+        values = _values(config, cluster, role, events)
+        install_chart(name, _CHART, config, cluster, values, cluster.inside(self, [crds, *needs]), skip_crds=True)
+        self.register_outputs({})
+
+
+def _values(
+    config: KarpenterConfig, cluster: ClusterHandle, role: WorkloadRole, events: InterruptionQueue
+) -> dict[str, Any]:
+    values: dict[str, Any] = {
+        "replicas": config.replicas,
+        "serviceAccount": {"name": role.service_account, "annotations": role.annotations},
+        "tolerations": cluster.system.tolerations,
+        "settings": {
+            "clusterName": cluster.name,
+            "clusterEndpoint": cluster.endpoint,
+            "interruptionQueue": events.queue.name,
+            "isolatedVPC": cluster.network.isolated,
+            "featureGates": {"nodeRepair": config.auto_repair},
+        },
+        "controller": {
+            "resources": {"requests": _SIZE, "limits": _SIZE},
+            "env": [{"name": "AWS_REGION", "value": cluster.account.region}],  # Pods cannot ask instance metadata.
+        },
+    }
+    if cluster.image_registry:
+        # No digest, since a copy made with docker has another.
+        values["controller"]["image"] = {"repository": cluster.mirrored(f"{_HOME}/controller"), "digest": ""}
+    if config.run_on == "fargate":
+        values["dnsPolicy"] = "Default"  # CoreDNS may be waiting for a node that only Karpenter can launch.
+    elif config.run_on:
+        values["nodeSelector"] = {GROUP_LABEL: config.run_on}
+    return values

@@ -1,0 +1,70 @@
+"""Private routes from the VPC to AWS services."""
+
+from collections.abc import Sequence
+
+import pulumi
+import pulumi_aws as aws
+
+from ..account import Account
+from ..component import Component
+from ..config import ConfigError, NetworkConfig, Problem
+from ..naming import part_of
+from .handle import Subnet
+from .security_groups import HTTPS, admit, security_group
+
+_GATEWAY_SERVICES = frozenset({"s3", "dynamodb"})
+
+
+class Endpoints(Component):
+    """Gateway endpoints on the private route tables, and interface endpoints in the private subnets."""
+
+    def __init__(
+        self,
+        name: str,
+        config: NetworkConfig,
+        vpc_id: pulumi.Input[str],
+        subnets: Sequence[Subnet],
+        route_table_ids: Sequence[pulumi.Input[str]],
+        account: Account,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        super().__init__("Endpoints", name, account, opts)
+        group_ids = []
+        if set(config.endpoints) - _GATEWAY_SERVICES:
+            group = security_group(name, "Interface endpoints", vpc_id, account, self._child())
+            # By range, since Fargate pods and each cluster in the VPC have groups of their own.
+            admit(name, group.id, HTTPS, account, self._child(), cidrs=(config.cidr,))
+            group_ids.append(group.id)
+
+        for service in config.endpoints:
+            gateway = service in _GATEWAY_SERVICES
+            offered = _lookup_service(service, "Gateway" if gateway else "Interface", account)
+            # Not every service is in every zone; the others reach it across zones.
+            served = [subnet.id for subnet in subnets if subnet.zone in offered.availability_zones]
+            aws.ec2.VpcEndpoint(
+                part_of(name, service),
+                vpc_id=vpc_id,
+                service_name=offered.service_name,
+                vpc_endpoint_type=offered.service_type,
+                route_table_ids=route_table_ids if gateway else None,
+                subnet_ids=None if gateway else served,
+                security_group_ids=None if gateway else group_ids,
+                private_dns_enabled=None if gateway else True,
+                tags=account.tags(name=f"{account.stack_name}-{service}"),
+                opts=self._child(),
+            )
+        self.register_outputs({})
+
+
+def _lookup_service(service: str, kind: str, account: Account) -> aws.ec2.GetVpcEndpointServiceResult:
+    # In China some names start with "cn." and some do not.
+    names = [f"{prefix}com.amazonaws.{account.region}.{service}" for prefix in ("", "cn.")]
+    try:
+        return aws.ec2.get_vpc_endpoint_service(
+            filters=[{"name": "service-name", "values": names}], service_type=kind, opts=account.lookups
+        )
+    except Exception as error:  # A failed lookup has no type of its own.
+        if "no matching" not in str(error):
+            raise
+        problem = f"{account.region} has no endpoint for {service}. See `aws ec2 describe-vpc-endpoint-services`."
+        raise ConfigError([Problem("network.endpoints", problem)]) from None

@@ -1,0 +1,75 @@
+"""A VPC that something else made."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pulumi
+import pulumi_aws as aws
+from pulumi.runtime.sync_await import _sync_await
+
+from ..account import Account
+from ..config import ConfigError, ExistingNetworkConfig, Problem
+from .handle import NetworkHandle, lookup_subnets
+
+_KEY = "network.existing"
+
+
+class ExistingVpc:
+    """Finds the VPC, and owns nothing in it."""
+
+    def __init__(self, config: ExistingNetworkConfig, account: Account) -> None:
+        existing = config.existing
+        ids: dict[str, Any] = (
+            _outputs_of(existing.stack)
+            if existing.stack
+            else {
+                "vpcId": existing.vpc_id,
+                "privateSubnetIds": existing.private_subnet_ids,
+                "publicSubnetIds": existing.public_subnet_ids,
+            }
+        )
+        self.handle = lookup_network(
+            account,
+            ids["vpcId"],
+            _KEY,
+            private=ids["privateSubnetIds"],
+            public=ids.get("publicSubnetIds") or (),
+            intra=ids.get("intraSubnetIds") or (),
+            isolated=existing.isolated,
+        )
+
+
+def lookup_network(
+    account: Account,
+    vpc_id: str,
+    key: str,
+    *,
+    private: Sequence[str],
+    public: Sequence[str] = (),
+    intra: Sequence[str] = (),
+    isolated: bool = False,
+) -> NetworkHandle:
+    # The subnets come first: their check names a wrong id or region better than a failed VPC lookup.
+    subnets = [lookup_subnets(ids, vpc_id, account, key) for ids in (private, public, intra)]
+    vpc = aws.ec2.get_vpc(id=vpc_id, opts=account.lookups)
+    return NetworkHandle(
+        account=account,
+        vpc_id=vpc_id,
+        cidrs=tuple(association.cidr_block for association in vpc.cidr_block_associations),
+        private_subnets=subnets[0],
+        public_subnets=subnets[1],
+        intra_subnets=subnets[2],
+        isolated=isolated,
+        ipv6=bool(vpc.ipv6_cidr_block),
+        dns=vpc.enable_dns_hostnames and vpc.enable_dns_support,
+    )
+
+
+def _outputs_of(stack: str) -> dict[str, Any]:
+    # Waited for here, since the subnets' zones decide which resources there are.
+    found: dict[str, Any] | None = _sync_await(pulumi.StackReference(stack).outputs.future())
+    outputs = found or {}
+    if missing := [key for key in ("vpcId", "privateSubnetIds") if not outputs.get(key)]:
+        problem = f"{stack} has no output {' or '.join(missing)}. Deploy it first, or give vpcId and privateSubnetIds."
+        raise ConfigError([Problem(f"{_KEY}.stack", problem)])
+    return outputs

@@ -1,0 +1,51 @@
+"""What others need to know of a network, whoever made it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pulumi
+import pulumi_aws as aws
+
+from ..account import Account
+from ..config import ConfigError, Problem
+
+
+@dataclass(frozen=True)
+class Subnet:
+    id: pulumi.Input[str]
+    zone: str
+    zone_id: str
+
+
+@dataclass(frozen=True)
+class NetworkHandle:
+    account: Account
+    vpc_id: pulumi.Input[str]
+    cidrs: tuple[str, ...]
+    private_subnets: tuple[Subnet, ...]
+    public_subnets: tuple[Subnet, ...] = ()
+    intra_subnets: tuple[Subnet, ...] = ()
+    isolated: bool = False
+    ipv6: bool = False
+    dns: bool = True
+    # Routes and endpoints: what a machine needs to reach AWS, from its boot to its end. The control plane needs none.
+    egress: tuple[pulumi.Resource, ...] = ()
+    bastion_security_group_id: pulumi.Input[str] | None = None
+
+
+def subnet_ids(subnets: Iterable[Subnet]) -> list[pulumi.Input[str]]:
+    return [subnet.id for subnet in subnets]
+
+
+def lookup_subnets(ids: Iterable[str], vpc_id: str | None, account: Account, key: str) -> tuple[Subnet, ...]:
+    """Subnets that exist already. `key` is the setting that named them; `vpc_id` is where they must be, if known."""
+    subnets = []
+    for subnet_id in ids:
+        filters: list[aws.ec2.GetSubnetsFilterArgsDict] = [{"name": "subnet-id", "values": [subnet_id]}]
+        if not aws.ec2.get_subnets(filters=filters, opts=account.lookups).ids:
+            raise ConfigError([Problem(key, f"{subnet_id} is not in {account.region}. Check the id and aws:region.")])
+        found = aws.ec2.get_subnet(id=subnet_id, opts=account.lookups)
+        if vpc_id and found.vpc_id != vpc_id:
+            raise ConfigError([Problem(key, f"{subnet_id} is in {found.vpc_id}. Name subnets of {vpc_id}.")])
+        subnets.append(Subnet(subnet_id, found.availability_zone, found.availability_zone_id))
+    return tuple(subnets)

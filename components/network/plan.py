@@ -1,0 +1,41 @@
+"""Which range each subnet gets. Slots are fixed, so appending a zone or a tier renumbers nothing.
+
+A VPC is cut into eighths. The first six are the private subnets of six zones, the seventh holds the public subnets
+and the last holds the intra subnets.
+"""
+
+from ipaddress import IPv4Network, IPv6Network
+from itertools import islice
+from typing import Literal
+
+from ..config import NetworkConfig
+
+Tier = Literal["private", "public", "intra"]
+TIERS: tuple[Tier, ...] = ("private", "public", "intra")
+
+_SLOT_BITS = 3
+_SMALLEST_SUBNET = 28
+
+
+def tiers_of(config: NetworkConfig) -> list[Tier]:
+    intra = config.intra_subnets or bool(config.subnets and config.subnets.intra)
+    wanted = {"private": True, "public": config.nat != "none", "intra": intra}
+    return [tier for tier in TIERS if wanted[tier]]
+
+
+def ipv4_range(config: NetworkConfig, tier: Tier, slot: int) -> str:
+    if config.subnets:
+        explicit: tuple[str, ...] = getattr(config.subnets, tier)
+        return explicit[slot]
+    vpc = IPv4Network(config.cidr)
+    eighths = list(vpc.subnets(_SLOT_BITS))
+    if tier == "private":
+        return str(eighths[slot])
+    if tier == "public":
+        return str(list(eighths[6].subnets(_SLOT_BITS))[slot])
+    return str(list(eighths[7].subnets(new_prefix=min(vpc.prefixlen + 8, _SMALLEST_SUBNET)))[slot])
+
+
+def ipv6_range(vpc_range: str, tier: Tier, slot: int) -> str:
+    index = (TIERS.index(tier) << _SLOT_BITS) + slot
+    return str(next(islice(IPv6Network(vpc_range).subnets(new_prefix=64), index, None)))

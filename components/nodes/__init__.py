@@ -1,0 +1,1 @@
+"""Node groups, and the description of a node that they share with Karpenter pools."""

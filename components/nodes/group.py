@@ -1,0 +1,75 @@
+"""What managed and self-managed groups have in common."""
+
+from dataclasses import dataclass
+
+import pulumi
+
+from ..cluster.handle import ClusterHandle
+from ..component import Component
+from ..config import ConfigError, NodeGroupConfig, Problem, SshConfig
+from ..flox.flox_nodes import FloxNodes, flox_config_for
+from ..naming import part_of
+from ..network.handle import Subnet
+from ..network.security_groups import SSH, admit, security_group
+from .ami import Ami
+from .identity import node_role
+from .placement import security_groups_for, subnets_for
+from .spec import describe_node
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The part of a group that becomes one Auto Scaling group: all of it, or with `perZone` one zone's."""
+
+    name: str
+    subnets: tuple[Subnet, ...]
+
+    @property
+    def zone(self) -> str | None:
+        zones = {subnet.zone for subnet in self.subnets}
+        return zones.pop() if len(zones) == 1 else None
+
+
+class NodeGroup(Component):
+    def __init__(
+        self,
+        kind: str,
+        name: str,
+        config: NodeGroupConfig,
+        cluster: ClusterHandle,
+        flox: FloxNodes | None,
+        opts: pulumi.ResourceOptions | None,
+    ) -> None:
+        path = f"nodeGroups.{name}"
+        self._slices = _slices(name, config, subnets_for(config, cluster, path))
+        self._security_group_ids = security_groups_for(config, cluster, path)
+        self._spec = describe_node(
+            config, flox_config_for(config, flox, path), prefix_delegation=cluster.prefix_delegation, group=name
+        )
+        super().__init__(kind, name, cluster.account, opts)
+        self._config, self._cluster, self._ami = config, cluster, Ami(config, cluster)
+        self._key_name = config.ssh.key_name if config.ssh else None
+
+        # A role for each group, so that giving one a policy never replaces it or reaches another.
+        self.role = node_role(name, cluster, config.policy_arns, self._child())
+        if config.ssh:
+            self._security_group_ids.append(self._open_ssh(name, config.ssh))
+
+    def _open_ssh(self, name: str, ssh: SshConfig) -> pulumi.Output[str]:
+        network = self._cluster.network
+        sources: dict[str, pulumi.Input[str]] = {group_id: group_id for group_id in ssh.security_group_ids}
+        if ssh.from_bastion:
+            if network.bastion_security_group_id is None:
+                problem = "the cluster's network has no bastion. Build the cluster on `Bastion.network`."
+                raise ConfigError([Problem(f"nodeGroups.{name}.ssh.fromBastion", problem)])
+            sources["bastion"] = network.bastion_security_group_id
+        group = security_group(f"{name}-ssh", "SSH to nodes", network.vpc_id, network.account, self._child())
+        admit(f"{name}-ssh", group.id, SSH, network.account, self._child(), cidrs=ssh.allow_cidrs, groups=sources)
+        return group.id
+
+
+def _slices(name: str, config: NodeGroupConfig, subnets: tuple[Subnet, ...]) -> list[Slice]:
+    if not config.per_zone:
+        return [Slice(name, subnets)]
+    zones = dict.fromkeys(subnet.zone for subnet in subnets)
+    return [Slice(part_of(name, zone), tuple(s for s in subnets if s.zone == zone)) for zone in zones]

@@ -1,0 +1,38 @@
+"""The IAM identity of nodes."""
+
+from collections.abc import Iterable
+
+import pulumi
+import pulumi_aws as aws
+
+from ..cluster.handle import ClusterHandle
+from ..cluster.pod_networking import cni_permissions
+from ..iam import Role, document, trust_service
+
+_NODE_POLICIES = ("AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore")
+
+
+def node_role(name: str, cluster: ClusterHandle, policy_arns: Iterable[str], opts: pulumi.ResourceOptions) -> Role:
+    account = cluster.account
+    cni_arns, cni_statements = ([], []) if cluster.cni_has_own_role else cni_permissions(account, cluster.ipv6)
+    return Role(
+        f"{name}-nodes",
+        account,
+        owner=cluster.name,
+        trust=trust_service(account.ec2_principal),
+        policy_arns=[*map(account.managed_policy, _NODE_POLICIES), *cni_arns, *policy_arns],
+        policy=document(cni_statements) if cni_statements else None,
+        opts=opts,
+    )
+
+
+def admit_nodes(name: str, role: Role, cluster: ClusterHandle, opts: pulumi.ResourceOptions) -> aws.eks.AccessEntry:
+    """For nodes that EKS does not launch; it makes this entry itself for those that it does."""
+    return aws.eks.AccessEntry(
+        f"{name}-nodes",
+        cluster_name=cluster.id,
+        principal_arn=role.arn,
+        type="EC2_LINUX",
+        tags=cluster.account.tags(),
+        opts=opts,
+    )

@@ -1,0 +1,148 @@
+"""Node groups that EKS launches, drains and updates."""
+
+import json
+from collections.abc import Mapping
+
+import pulumi
+import pulumi_aws as aws
+import pulumi_random as random
+
+from ..account import STACK_TAG
+from ..cluster.handle import ClusterHandle
+from ..config import NodeGroupConfig
+from ..flox.flox_nodes import FloxNodes
+from ..naming import digest, fit, part_of
+from ..network.handle import subnet_ids
+from .autoscaler_tags import node_template_tags
+from .group import NodeGroup, Slice
+from .launch_template import launch_template
+from .live_size import LiveSize
+from .user_data import render_user_data
+
+_EFFECTS = {"NoSchedule": "NO_SCHEDULE", "PreferNoSchedule": "PREFER_NO_SCHEDULE", "NoExecute": "NO_EXECUTE"}
+_STEM_LIMIT = 29  # A prefix holds 37 characters: the stem, six hex digits and two dashes.
+# EKS drains nodes a few at a time, so a large group outlasts the provider's one hour.
+_TIMEOUTS = pulumi.CustomTimeouts(update="3h")
+
+
+class ManagedNodeGroup(NodeGroup):
+    """One EKS node group, or one for each zone. A replacement is always up before the old group is drained."""
+
+    def __init__(
+        self,
+        name: str,
+        config: NodeGroupConfig,
+        cluster: ClusterHandle,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        flox: FloxNodes | None = None,
+    ) -> None:
+        super().__init__("ManagedNodeGroup", name, config, cluster, flox, opts)
+        user_data = render_user_data(self._spec, ssh=config.ssh is not None)
+        self._release = self._ami.release_version(self._release_name(name, user_data), self._child())
+        self.launch_template = launch_template(
+            name,
+            self._spec,
+            cluster,
+            self._child(),
+            security_group_ids=self._security_group_ids,
+            user_data=user_data,
+            key_name=self._key_name,
+        )
+        self.node_groups = [self._node_group(part) for part in self._slices]
+        self.register_outputs({"nodeGroupNames": [group.node_group_name for group in self.node_groups]})
+
+    def _release_name(self, name: str, user_data: str | None) -> str:
+        """An in-place update to a new template version takes the newest AMI, whatever release the group had.
+
+        So a rolling group looks its release up again with each change to its template, and the preview shows what
+        EKS will do. A pinned group cannot accept that, and is replaced instead: see `_keepers`.
+        """
+        if self._config.update == "replace":
+            return name
+        volumes = [[volume.device, volume.size_gib, volume.iops, volume.throughput] for volume in self._spec.volumes]
+        named_groups = sorted(id_ for id_ in self._security_group_ids if isinstance(id_, str))
+        template = [user_data, volumes, self._cluster.account.tags(self._spec.tags), self._key_name, named_groups]
+        return part_of(name, digest(json.dumps(template, sort_keys=True)))
+
+    def _node_group(self, part: Slice) -> aws.eks.NodeGroup:
+        config, cluster, spec = self._config, self._cluster, self._spec
+        stem = fit(part.name.replace(".", "-"), _STEM_LIMIT)
+        incarnation = random.RandomId(part.name, byte_length=3, keepers=self._keepers(part), opts=self._child())
+        prefix = pulumi.Output.concat(stem, "-", incarnation.hex, "-")
+        live = LiveSize(cluster, stem, prefix, config.size) if config.autoscaled else None
+        unavailable = config.max_unavailable
+
+        group = aws.eks.NodeGroup(
+            part.name,
+            cluster_name=cluster.id,
+            node_group_name_prefix=prefix,
+            node_role_arn=self.role.arn,
+            subnet_ids=subnet_ids(part.subnets),
+            ami_type=self._ami.type,
+            version=self._ami.kubernetes_version,
+            release_version=self._release,
+            capacity_type="SPOT" if config.capacity == "spot" else "ON_DEMAND",
+            instance_types=list(config.instance_types),
+            launch_template={"id": self.launch_template.id, "version": self.launch_template.latest_version.apply(str)},
+            scaling_config={
+                "min_size": config.size.min,
+                "desired_size": live.desired if live else config.size.desired,
+                "max_size": config.size.max,
+            },
+            update_config=(
+                {"max_unavailable": unavailable}
+                if isinstance(unavailable, int)
+                else {"max_unavailable_percentage": int(unavailable.removesuffix("%"))}
+            ),
+            # Always stated: leaving it out would not turn it off again.
+            node_repair_config={"enabled": config.auto_repair},
+            labels=dict(spec.labels),
+            taints=[{"key": t.key, "value": t.value, "effect": _EFFECTS[t.effect]} for t in spec.taints],
+            tags=cluster.account.tags({**config.tags, STACK_TAG: cluster.account.stack_name}),
+            opts=self._child([self.role, *cluster.node_prerequisites]).merge(
+                pulumi.ResourceOptions(custom_timeouts=_TIMEOUTS, transforms=[live.transform] if live else None)
+            ),
+        )
+        self._tag_scaling_group(part, group)
+        return group
+
+    def _keepers(self, part: Slice) -> Mapping[str, pulumi.Input[str]]:
+        """A change to any of these gives the group a new name, and so a successor."""
+        config, spec = self._config, self._spec
+        # All that EKS cannot change in place is here, so the name alone tells whether a replacement is coming.
+        keepers: dict[str, pulumi.Input[str]] = {
+            "generation": str(config.generation),
+            "amiType": self._ami.type,
+            "capacity": config.capacity,
+            "instanceTypes": ",".join(config.instance_types),
+            "subnets": pulumi.Output.all(*subnet_ids(part.subnets)).apply(lambda ids: ",".join(sorted(ids))),
+            "role": self.role.arn,
+            "launchTemplate": self.launch_template.id,
+        }
+        if config.update == "replace" or config.release_version:
+            keepers["launchTemplateVersion"] = self.launch_template.latest_version.apply(str)
+        # A Bottlerocket pin stays the same across minors, so EKS would not be told of it, and would take the newest.
+        if config.update == "replace" or (config.release_version and config.os == "bottlerocket"):
+            keepers["kubernetesVersion"] = self._ami.kubernetes_version
+        if config.update == "replace":
+            keepers |= {
+                "releaseVersion": self._release,
+                "labels": json.dumps(spec.labels, sort_keys=True),
+                "taints": ",".join(sorted(f"{t.key}={t.value}:{t.effect}" for t in spec.taints)),
+            }
+        return keepers
+
+    def _tag_scaling_group(self, part: Slice, group: aws.eks.NodeGroup) -> None:
+        """A node group's own tags never reach its Auto Scaling group."""
+        tags = self._cluster.account.tags(self._config.tags)
+        if self._config.autoscaled:
+            tags |= node_template_tags(self._spec, part.zone)
+        scaling_group = group.resources[0].autoscaling_groups[0].name
+        for key, value in tags.items():
+            aws.autoscaling.Tag(
+                part_of(part.name, key),
+                autoscaling_group_name=scaling_group,
+                tag={"key": key, "value": value, "propagate_at_launch": False},  # The template tags the instances.
+                opts=self._child(),
+            )

@@ -1,0 +1,113 @@
+"""Node groups that are Auto Scaling groups of our own."""
+
+import pulumi
+import pulumi_aws as aws
+
+from ..cluster.handle import ClusterHandle
+from ..config import NodeGroupConfig
+from ..flox.flox_nodes import FloxNodes
+from ..naming import name_prefix
+from ..network.handle import subnet_ids
+from .autoscaler_tags import discovery_tags, node_template_tags
+from .group import NodeGroup, Slice
+from .identity import admit_nodes
+from .launch_template import launch_template
+from .termination_handler import DRAIN_SECONDS, drained_tag
+from .user_data import Join, render_user_data
+
+# How long a new node gets to join before a refresh moves on to the next.
+_WARM_UP_SECONDS = 300
+
+
+class SelfManagedNodeGroup(NodeGroup):
+    """Rolls its nodes by instance refresh. Add a `TerminationHandler`, or nothing drains them."""
+
+    def __init__(
+        self,
+        name: str,
+        config: NodeGroupConfig,
+        cluster: ClusterHandle,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        flox: FloxNodes | None = None,
+    ) -> None:
+        super().__init__("SelfManagedNodeGroup", name, config, cluster, flox, opts)
+        self._access = admit_nodes(name, self.role, cluster, self._child())
+        join = pulumi.Output.all(cluster.endpoint, cluster.certificate_authority, cluster.service_cidr)
+        self.launch_template = launch_template(
+            name,
+            self._spec,
+            cluster,
+            self._child(),
+            security_group_ids=self._security_group_ids,
+            user_data=join.apply(
+                lambda found: render_user_data(self._spec, Join(cluster.name, *found), ssh=config.ssh is not None) or ""
+            ),
+            key_name=self._key_name,
+            image_id=self._ami.image_id(name, self._child()),
+            instance_profile_arn=self.role.instance_profile().arn,
+        )
+        self.scaling_groups = [self._scaling_group(part) for part in self._slices]
+        self.register_outputs({"autoScalingGroupNames": [group.name for group in self.scaling_groups]})
+
+    def _scaling_group(self, part: Slice) -> aws.autoscaling.Group:
+        config, cluster = self._config, self._cluster
+        # Auto Scaling takes new limits without a size, and moves the live one into them, so ignoring it is enough.
+        size_options = pulumi.ResourceOptions(ignore_changes=["desiredCapacity"] if config.autoscaled else None)
+        group = aws.autoscaling.Group(
+            part.name,
+            name_prefix=name_prefix(cluster.name, part.name),
+            min_size=config.size.min,
+            desired_capacity=config.size.desired,
+            max_size=config.size.max,
+            vpc_zone_identifiers=subnet_ids(part.subnets),
+            capacity_rebalance=config.capacity == "spot",
+            mixed_instances_policy=self._instances(),
+            instance_refresh={"strategy": "Rolling", "preferences": self._refresh_preferences()},
+            tags=[{"key": key, "value": value, "propagate_at_launch": True} for key, value in self._tags(part).items()],
+            opts=self._child([self.role, self._access, *cluster.node_prerequisites]).merge(size_options),
+        )
+        aws.autoscaling.LifecycleHook(
+            part.name,
+            name="drain",
+            autoscaling_group_name=group.name,
+            lifecycle_transition="autoscaling:EC2_INSTANCE_TERMINATING",
+            heartbeat_timeout=DRAIN_SECONDS,
+            default_result="CONTINUE",
+            opts=self._child(),
+        )
+        return group
+
+    def _instances(self) -> aws.autoscaling.GroupMixedInstancesPolicyArgsDict:
+        config = self._config
+        version: pulumi.Output[str] = self.launch_template.latest_version.apply(str)
+        return {
+            "launch_template": {
+                "launch_template_specification": {"launch_template_id": self.launch_template.id, "version": version},
+                "overrides": [{"instance_type": instance_type} for instance_type in config.instance_types],
+            },
+            "instances_distribution": {
+                "on_demand_base_capacity": 0,
+                "on_demand_percentage_above_base_capacity": 0 if config.capacity == "spot" else 100,
+                "spot_allocation_strategy": "price-capacity-optimized",
+                "spot_max_price": config.max_price,
+            },
+        }
+
+    def _refresh_preferences(self) -> aws.autoscaling.GroupInstanceRefreshPreferencesArgsDict:
+        unavailable = self._config.max_unavailable
+        # At 100 on both sides, Auto Scaling replaces one instance at a time and launches before it terminates.
+        healthy = 100 if isinstance(unavailable, int) else 100 - int(unavailable.removesuffix("%"))
+        return {
+            "min_healthy_percentage": healthy,
+            "max_healthy_percentage": 100,
+            "instance_warmup": str(_WARM_UP_SECONDS),
+            "skip_matching": True,  # A new price or spare instance type is no reason to replace a node.
+        }
+
+    def _tags(self, part: Slice) -> dict[str, str]:
+        cluster = self._cluster
+        tags = {**self._config.tags, f"kubernetes.io/cluster/{cluster.name}": "owned", drained_tag(cluster): "true"}
+        if self._config.autoscaled:
+            tags |= discovery_tags(cluster.name) | node_template_tags(self._spec, part.zone)
+        return cluster.account.tags(tags, name=f"{cluster.name}-{part.name}")

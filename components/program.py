@@ -1,0 +1,36 @@
+"""The whole Pulumi program: read the stack file, build the platform, export its outputs."""
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+import pulumi
+
+from .config import ConfigError, load_stack
+from .nodes.size_limit import user_data_problems
+from .stack_settings import stack_file, stack_settings
+
+if TYPE_CHECKING:
+    from .platform import Platform
+
+
+def run() -> "Platform":
+    """Returns the platform, for a program that adds resources of its own to it."""
+    try:
+        config, warnings = load_stack(
+            stack_settings(),
+            project=pulumi.get_project(),
+            stack=pulumi.get_stack(),
+            today=date.today(),
+            extra_rules=[user_data_problems],
+        )
+        for warning in warnings:
+            pulumi.log.warn(f"{warning.path}: {warning.message}")
+
+        from .platform import Platform  # Only now: a bad config is refused without loading the providers' SDKs.
+
+        platform = Platform(config)
+    except ConfigError as error:
+        raise pulumi.RunError(error.render(stack_file())) from None
+    for key, value in platform.outputs.items():
+        pulumi.export(key, value)
+    return platform

@@ -1,0 +1,3 @@
+name: shop
+description: A program of one's own that uses the eks-platform components
+runtime: python

@@ -236,3 +236,29 @@ def test_terraform_provider_ends_when_its_plugin_is_killed(start_provider, ended
     assert any("terraform-provider" in child.name() for child in children)
     provider.process.kill()
     assert ended(children)
+
+
+@pytest.mark.parametrize(
+    ("token", "inputs", "output"),
+    [
+        ("aws:rds/subnetGroup:SubnetGroup", {"subnetIds": ["subnet-1"]}, "supportedNetworkTypes"),
+        ("aws:lb/loadBalancer:LoadBalancer", {"subnets": ["subnet-1"]}, "loadBalancerType"),
+        (
+            "aws:sns/topicSubscription:TopicSubscription",
+            {"topic": UNKNOWN, "protocol": "sqs", "endpoint": "e"},
+            "topic",
+        ),
+        (
+            "aws:autoscaling/tag:Tag",
+            {"autoscalingGroupName": "g", "tag": {"key": "k", "value": "v", "propagateAtLaunch": True}},
+            "tag",
+        ),
+    ],
+)
+def test_types_and_inputs_that_terraform_names_otherwise_are_found(aws, token, inputs, output):
+    assert aws.resource(token).preview(inputs)[output]
+
+
+def test_type_that_is_newer_than_the_provider_is_not_taken_for_a_look_alike(aws, fails):
+    with fails("cannot rehearse aws:lambda/resourcePolicy:ResourcePolicy"):
+        aws.resource("aws:lambda/resourcePolicy:ResourcePolicy").check({})

@@ -14,10 +14,23 @@ from typing import Any
 from pulumi import _types
 
 from .. import PluginError
+from ..environment import package_directory
 from .shapes import Shape
 
 # Renamings that follow no rule.
-_FIELDS = {"filename": "code", "routing_rules": "routingRuleDetails"}
+_TYPES = {
+    "aws:ec2/getDedicatedHost:getDedicatedHost": "aws_ec2_host",
+    "aws:directconnect/hostedTransitVirtualInterfaceAcceptor:HostedTransitVirtualInterfaceAcceptor": (
+        "aws_dx_hosted_transit_virtual_interface_accepter"
+    ),
+}
+_FIELDS = {
+    "api_id": "restApi",
+    "filename": "code",
+    "kinesis": "kineses",
+    "partition_index": "partitionIndices",
+    "routing_rules": "routingRuleDetails",
+}
 # How much of two sets of fields must agree before they are taken for one type, with and without a name in common.
 _ALIKE_WITH_NAME, _ALIKE_WITHOUT_NAME = 0.6, 0.8
 
@@ -59,7 +72,7 @@ def terraform_name(token: str, candidates: dict[str, list[str]]) -> str | None:
     package, module, name = token.split(":")
     module, name = module.partition("/")[0].replace("index", ""), _squash(name.removeprefix("get"))
     for candidate in candidates:
-        if _squash(candidate) in (package + module + name, module + name):
+        if _squash(candidate) in (package + module + name, module + name) or candidate == _TYPES.get(token):
             return candidate
 
     # Nearly every type has these, so they say nothing.
@@ -70,9 +83,17 @@ def terraform_name(token: str, candidates: dict[str, list[str]]) -> str | None:
         offered = {_stem(field) for field in fields} - common
         alike = len(wanted & offered) / len(wanted | offered) if wanted or offered else 1
         squashed = _squash(candidate).removeprefix(package)
-        if alike >= (_ALIKE_WITH_NAME if squashed.endswith(name) else _ALIKE_WITHOUT_NAME):
+        needed = _ALIKE_WITH_NAME if squashed.endswith(name) else _ALIKE_WITHOUT_NAME
+        if alike >= needed and not _belongs_elsewhere(candidate, module):
             scores[candidate] = alike + difflib.SequenceMatcher(None, squashed, module + name).ratio()
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _belongs_elsewhere(terraform_type: str, module: str) -> bool:
+    """Keeps a resource that is newer than the provider from being taken for another service's look-alike."""
+    package, _, rest = terraform_type.partition("_")
+    service, _, name = rest.partition("_")
+    return service != module and (package_directory(f"pulumi_{package}") / service / f"{name}.py").exists()
 
 
 def name_fields(shape: Shape, hint: Any) -> None:

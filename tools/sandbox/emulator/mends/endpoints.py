@@ -8,6 +8,33 @@ _GATEWAYS = ("s3", "dynamodb")
 # In China most interface services are named cn.com.amazonaws.*; these, and the gateways, are not.
 _UNPREFIXED_IN_CHINA = ("ec2messages", "elasticloadbalancing", "kms", "logs", "monitoring", "ssm", "ssmmessages")
 
+_route_tables: dict[str, set[str]] = {}  # by endpoint
+
+
+@handles("ec2:CreateVpcEndpoint")
+def create_endpoint(call: Call) -> Json:
+    """moto cannot delete a gateway endpoint whose route tables have changed, so it is told of none."""
+    reply = call.proceed(call.params | {"RouteTableIds": []})
+    _route_tables[reply["VpcEndpoint"]["VpcEndpointId"]] = set(call.params.get("RouteTableIds", []))
+    return reply
+
+
+@handles("ec2:ModifyVpcEndpoint")
+def modify_endpoint(call: Call) -> Json:
+    reply = call.proceed(call.params | {"AddRouteTableIds": [], "RemoveRouteTableIds": []})
+    tables = _route_tables[call.params["VpcEndpointId"]]
+    tables.update(call.params.get("AddRouteTableIds", []))
+    tables.difference_update(call.params.get("RemoveRouteTableIds", []))
+    return reply
+
+
+@handles("ec2:DescribeVpcEndpoints")
+def describe_endpoints(call: Call) -> Json:
+    reply = call.proceed()
+    for endpoint in reply["VpcEndpoints"]:
+        endpoint["RouteTableIds"] = sorted(_route_tables[endpoint["VpcEndpointId"]])
+    return reply
+
 
 @handles("ec2:DescribeVpcEndpointServices")
 def describe_services(call: Call) -> Json:

@@ -1,11 +1,38 @@
-"""IAM's quotas, of which moto enforces none."""
+"""IAM's quotas, of which moto enforces none, and service-linked roles."""
 
+import json
 import re
 from urllib.parse import unquote
 
 from ..api import AwsError, Call, Json, handles
 
 _LONGEST_NAMES = {"RoleName": 64, "PolicyName": 128, "InstanceProfileName": 128}
+_LINKED_ROLES = {
+    "spot.amazonaws.com": "AWSServiceRoleForEC2Spot",
+    "eks.amazonaws.com": "AWSServiceRoleForAmazonEKS",
+    "eks-nodegroup.amazonaws.com": "AWSServiceRoleForAmazonEKSNodegroup",
+    "eks-fargate.amazonaws.com": "AWSServiceRoleForAmazonEKSForFargate",
+}
+
+
+@handles("iam:CreateServiceLinkedRole")
+def create_service_linked_role(call: Call) -> Json:
+    """moto makes up a name from the service's, and gets these wrong."""
+    service = call.params["AWSServiceName"]
+    if service not in _LINKED_ROLES:
+        return call.proceed()
+    name = _LINKED_ROLES[service]
+    statement = {"Effect": "Allow", "Principal": {"Service": service}, "Action": "sts:AssumeRole"}
+    try:
+        return call.scope.aws(
+            "iam:CreateRole",
+            RoleName=name,
+            Path=f"/aws-service-role/{service}/",
+            Description=call.params.get("Description", ""),
+            AssumeRolePolicyDocument=json.dumps({"Version": "2012-10-17", "Statement": [statement]}),
+        )
+    except AwsError as error:
+        raise AwsError("InvalidInput", f"Service role name {name} has been taken in this account.") from error
 
 
 @handles("iam:CreateRole", "iam:CreatePolicy", "iam:PutRolePolicy", "iam:CreateInstanceProfile")

@@ -262,3 +262,16 @@ def test_types_and_inputs_that_terraform_names_otherwise_are_found(aws, token, i
 def test_type_that_is_newer_than_the_provider_is_not_taken_for_a_look_alike(aws, fails):
     with fails("cannot rehearse aws:lambda/resourcePolicy:ResourcePolicy"):
         aws.resource("aws:lambda/resourcePolicy:ResourcePolicy").check({})
+
+
+def test_cluster_is_deleted_as_the_assumed_role_and_a_refusal_is_passed_on(start_provider, fails):
+    other_account = start_provider("aws", region=REGION, assumeRoles=[{"roleArn": "arn:aws:iam::210987654321:role/ci"}])
+    subnets = other_account.invoke("aws:ec2/getSubnets:getSubnets")["ids"]
+    inputs = {"roleArn": "arn:aws:iam::210987654321:role/eks", "vpcConfig": {"subnetIds": subnets}}
+    cluster = other_account.resource("aws:eks/cluster:Cluster").create(inputs | {"deletionProtection": True})
+    with fails("InvalidRequestException: .* deletion protection"):
+        cluster.delete()
+    cluster.update(inputs | {"deletionProtection": False})
+    cluster.delete()
+    assert other_account.invoke("aws:eks/getClusters:getClusters")["names"] == []
+    cluster.delete()  # what is gone already is no error

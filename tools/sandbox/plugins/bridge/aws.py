@@ -4,15 +4,18 @@ import json
 import os
 from typing import Any
 
+from google.protobuf.empty_pb2 import Empty
+
 from .. import PluginError
 from ..environment import emulator_url
+from ..protocol import provider_pb2 as pb
 from ..server import Engine
-from ..values import UNKNOWN, Properties, has_unknown
+from ..values import UNKNOWN, Properties, Urn, has_unknown
 from .provider import Bridge
 from .shapes import Shape
 
-# Every other setting says where AWS is, how to reach it or whose account it must be, and is dropped.
-_HONOURED_SETTINGS = ("region", "assumeRoles", "defaultTags", "ignoreTags")
+# Assumed roles aside, the rest say where AWS is, how to reach it or whose account it must be, and are dropped.
+_HONOURED_SETTINGS = ("region", "defaultTags", "ignoreTags")
 _ENGINE_SETTINGS = ("version", "pluginDownloadURL")
 _FORCED_SETTINGS = {"skipMetadataApiCheck": True, "skipRegionValidation": True, "s3UsePathStyle": True, "maxRetries": 3}
 _INHERITED_VARIABLES = (
@@ -66,12 +69,23 @@ class AwsBridge(Bridge):
                 hint = "".join(f" Did you mean aws:{close}?" for close in get_close_matches(name, known, n=1))
                 raise PluginError(f"aws:{name} is not a setting of the AWS provider.{hint}")
         config = {name: self._setting(name) for name in _HONOURED_SETTINGS}
-        web_identity = self._setting("assumeRoleWithWebIdentity")
-        if isinstance(web_identity, dict) and web_identity.get("roleArn"):
+        return config | {"assumeRoles": self._assumed_roles()} | _FORCED_SETTINGS
+
+    def _assumed_roles(self) -> Any:
+        roles, web_identity = self._setting("assumeRoles") or [], self._setting("assumeRoleWithWebIdentity")
+        if isinstance(roles, list) and isinstance(web_identity, dict) and web_identity.get("roleArn"):
             # The caller becomes that role all the same, and no real token is read.
-            role = {key: web_identity.get(key) for key in ("roleArn", "sessionName")}
-            config["assumeRoles"] = [role, *(config["assumeRoles"] or [])]
-        return config | _FORCED_SETTINGS
+            return [{key: web_identity.get(key) for key in ("roleArn", "sessionName")}, *roles]
+        return roles
+
+    def delete(self, request: pb.DeleteRequest) -> Empty:
+        if Urn.parse(request.urn).token != "aws:eks/cluster:Cluster":
+            return super().delete(request)
+        from .cluster_deletion import delete_cluster
+
+        last_role = next((role.get("roleArn") for role in reversed(self._assumed_roles())), None)
+        delete_cluster(request.id, request.properties.fields["region"].string_value, last_role)
+        return Empty()
 
     def inherited_inputs(self, shape: Shape, inputs: Properties) -> Properties:
         inherited: Properties = {}

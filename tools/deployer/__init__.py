@@ -1,0 +1,1 @@
+"""The IAM policies that deploying a stack takes, worked out from its resource graph."""

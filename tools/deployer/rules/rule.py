@@ -1,0 +1,8 @@
+from collections.abc import Callable, Iterator
+
+from ...rehearsal.graph import Resource
+from ..documents import Grant
+from ..scope import Scope
+
+Grants = Iterator[Grant]
+Rule = Callable[[Resource, Scope], Grants]

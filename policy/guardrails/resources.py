@@ -68,7 +68,7 @@ class Directory:
         self._key_by_urn = {owner.urn: key for owner, key in self.keys.items()}
 
     def resolve(self, resource: Resource, top_level_input: str, ids: list[Any]) -> References:
-        """`ids` must be all the ids of this sort that the input holds."""
+        """Dependencies are kept only for whole top-level inputs, so they settle `ids` only if the counts allow."""
         known = [str(aws_id) for aws_id in ids if aws_id is not UNKNOWN and not is_blank(aws_id)]
         unknown_count = sum(aws_id is UNKNOWN for aws_id in ids)
         if not unknown_count:

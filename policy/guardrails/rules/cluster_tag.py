@@ -120,7 +120,7 @@ def _check(stack: Stack, _: Context) -> Iterator[tuple[Resource, Finding]]:
 RULES = [
     StackRule(
         "one-cluster-security-group",
-        "No node has two security groups with the cluster's tag, which breaks load balancers.",
+        "No node may have two security groups with the cluster's tag, which breaks load balancers.",
         _check,
     )
 ]

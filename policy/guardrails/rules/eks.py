@@ -93,10 +93,10 @@ def _upgrade_advice(today: date) -> str:
 
 
 RULES = [
-    ResourceRule("eks-secrets-encrypted", "A cluster encrypts its secrets with a KMS key.", _check_secrets),
+    ResourceRule("eks-secrets-encrypted", "A cluster must encrypt its secrets with a KMS key.", _check_secrets),
     ResourceRule(
         "eks-audit-logs",
-        "A cluster keeps audit logs.",
+        "A cluster must keep audit logs.",
         _check_logs,
         options={
             "logTypes": {
@@ -107,16 +107,16 @@ RULES = [
             }
         },
     ),
-    ResourceRule("eks-version-supported", "EKS still supports the Kubernetes version.", _check_not_ended),
+    ResourceRule("eks-version-supported", "EKS must still support the Kubernetes version.", _check_not_ended),
     ResourceRule(
         "eks-standard-support",
-        "The Kubernetes version is in standard support.",
+        "The Kubernetes version should be in standard support.",
         _check_standard_support,
         mandatory=False,
     ),
     ResourceRule(
         "eks-endpoint-restricted",
-        "A cluster's API endpoint is not open to the world.",
+        "A cluster's API endpoint should not be open to the world.",
         _check_endpoint,
         mandatory=False,
         options=WORLD_OPTIONS,

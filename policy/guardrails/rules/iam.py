@@ -209,7 +209,9 @@ def _has_wildcard(text: str) -> bool:
 
 
 RULES = [
-    ResourceRule("no-admin-policy", "No IAM policy allows every action on everything.", _check_admin),
-    ResourceRule("no-public-role", "No role can be assumed by anyone.", _check_public_trust),
-    ResourceRule("web-identity-subject", "A role that trusts a web identity names the subject.", _check_web_identity),
+    ResourceRule("no-admin-policy", "No IAM policy may allow every action on everything.", _check_admin),
+    ResourceRule("no-public-role", "A role must not let anyone assume it.", _check_public_trust),
+    ResourceRule(
+        "web-identity-subject", "A role that trusts a web identity must name the subject.", _check_web_identity
+    ),
 ]

@@ -129,7 +129,7 @@ def _ports_option(description: str, default: list[int]) -> dict[str, Any]:
 RULES: list[ResourceRule | StackRule] = [
     ResourceRule(
         _WORLD,
-        "No ingress is open to the world, except on the allowed ports.",
+        "No ingress may be open to the world, except on the allowed ports.",
         _check_world,
         options={
             "allowedPorts": _ports_option("The TCP and UDP ports that the world may reach.", [80, 443]),
@@ -139,13 +139,13 @@ RULES: list[ResourceRule | StackRule] = [
     ),
     ResourceRule(
         _ADMIN,
-        "SSH and RDP are open only to security groups, private ranges and narrow public ones.",
+        "SSH and RDP may be open only to security groups, private ranges and narrow public ones.",
         _check_admin,
         options={"ports": _ports_option("The TCP ports to guard.", [22, 3389]), **width_options(ipv4=24, ipv6=48)},
     ),
     StackRule(
         "prefix-list-ingress",
-        "The ranges of a prefix list obey the ingress rules wherever the list is used.",
+        "The ranges of a prefix list must obey the ingress rules wherever the list is used.",
         _check_prefix_lists,
     ),
 ]

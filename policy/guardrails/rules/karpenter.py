@@ -44,6 +44,6 @@ def _check_limits(resource: Resource, _: Context) -> Iterator[Finding]:
 
 
 RULES = [
-    ResourceRule("ami-pinned", "A node class names its AMI's release.", _check_ami, mandatory=False),
-    ResourceRule("node-pool-limits", "A NodePool has limits.", _check_limits, mandatory=False),
+    ResourceRule("ami-pinned", "A node class should name its AMI's release.", _check_ami, mandatory=False),
+    ResourceRule("node-pool-limits", "A NodePool should have limits.", _check_limits, mandatory=False),
 ]

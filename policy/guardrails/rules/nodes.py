@@ -159,10 +159,13 @@ def _account_default(what: str) -> dict[str, dict[str, Any]]:
 
 RULES = [
     ResourceRule(
-        "imdsv2-required", "Instances require IMDSv2.", _check_imdsv2, options=_account_default("requires IMDSv2")
+        "imdsv2-required", "Instances must require IMDSv2.", _check_imdsv2, options=_account_default("requires IMDSv2")
     ),
     ResourceRule(
-        "volumes-encrypted", "EBS volumes are encrypted.", _check_volumes, options=_account_default("encrypts volumes")
+        "volumes-encrypted",
+        "EBS volumes must be encrypted.",
+        _check_volumes,
+        options=_account_default("encrypts volumes"),
     ),
-    ResourceRule("no-public-node-addresses", "Nodes are not given public IP addresses.", _check_public_addresses),
+    ResourceRule("no-public-node-addresses", "Nodes must not be given public IP addresses.", _check_public_addresses),
 ]

@@ -18,4 +18,4 @@ def _check(resource: Resource, _: Context) -> Iterator[Finding]:
         yield "sqsManagedSseEnabled is false. Set it to true, or give a kmsMasterKeyId instead."
 
 
-RULES = [ResourceRule("queue-encrypted", "An SQS queue is encrypted.", _check)]
+RULES = [ResourceRule("queue-encrypted", "An SQS queue must be encrypted.", _check)]

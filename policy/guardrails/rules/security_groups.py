@@ -29,7 +29,7 @@ def _check_descriptions(resource: Resource, _: Context) -> Iterator[Finding]:
         if description is UNKNOWN:
             yield UNKNOWN
         elif is_blank(description):
-            yield f"{label} has no description. Say in one who needs it."
+            yield f"{label} has no description. Add one that says who needs the rule."
 
 
 def _standalone_rules(stack: Stack, *owner_kinds: str) -> Iterator[tuple[Resource, Resource, bool]]:
@@ -61,20 +61,22 @@ def _check_mixed_rules(stack: Stack, _: Context) -> Iterator[tuple[Resource, Fin
 
 
 RULES: list[ResourceRule | StackRule] = [
-    ResourceRule("default-security-group-closed", "A VPC's default security group has no rules.", _check_default_group),
+    ResourceRule(
+        "default-security-group-closed", "A VPC's default security group must have no rules.", _check_default_group
+    ),
     StackRule(
         "default-security-group-not-reopened",
-        "No standalone rule is added to a VPC's default security group.",
+        "No standalone rule may be added to a VPC's default security group.",
         _check_rules_on_default_group,
     ),
     StackRule(
         "security-group-rules-not-mixed",
-        "A group has inline rules or standalone ones: mixed, they overwrite each other.",
+        "A group must not mix inline and standalone rules, which overwrite each other.",
         _check_mixed_rules,
     ),
     ResourceRule(
         "security-group-rules-described",
-        "Every security group rule has a description.",
+        "Every security group rule should have a description.",
         _check_descriptions,
         mandatory=False,
     ),

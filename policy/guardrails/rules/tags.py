@@ -159,7 +159,7 @@ _TAGS_OPTION = {
 RULES = [
     ResourceRule(
         "required-tags",
-        "Resources, and what they launch, carry the required tags.",
+        "Resources, and what they launch, must carry the required tags.",
         _check,
         options={"tags": _TAGS_OPTION},
         find_option_faults=_broken_patterns,

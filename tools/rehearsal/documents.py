@@ -5,6 +5,7 @@ then see something other than what it will see in a real deploy.
 """
 
 import hashlib
+import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -36,8 +37,8 @@ class Document:
             if not isinstance(root, yaml.MappingNode):
                 raise UsageError(f"{source.name} must be a mapping of keys to values.")
             self._root = root
-            self.data()
-        except yaml.YAMLError as error:
+            json.dumps(self.data(), default=str, skipkeys=True)  # as Pulumi will; refuses an anchor inside itself
+        except (yaml.YAMLError, ValueError) as error:
             reason = str(error).replace('"<byte string>"', source.name)
             raise UsageError(f"{source.name} is not valid YAML: {reason}") from None
 

@@ -62,7 +62,7 @@ class StackRehearsal:
 
     def __init__(self, stage: Stage, file: StackFile, baseline: StackFile | None, is_change: bool) -> None:
         self._stage = stage
-        self._file = file
+        self.file = file
         self._baseline = baseline
         self._live: StackFile | None = None  # the version that was last deployed
         self._is_whole = False
@@ -84,9 +84,9 @@ class StackRehearsal:
 
     def preview(self) -> bool:
         """Whether it makes sense to go on and deploy."""
-        self.report.assumptions += self._prepare(self._file)
+        self.report.assumptions += self._prepare(self.file)
         if self._live is None:
-            self._stack(self._file).create()
+            self._stack(self.file).create()
         preview = self.recording.first_preview = self._preview("preview")
         self._add(verdicts.of_preview(preview), verdicts.of_policy([preview], self._stage.pack is not None))
         if self.report.changes is not None:
@@ -95,7 +95,7 @@ class StackRehearsal:
         return not preview.errors and not self.report.changes_that_are(Effect.REFUSED)
 
     def deploy(self) -> bool:
-        up = self.recording.up = self._up("up", self._file)
+        up = self.recording.up = self._up("up", self.file)
         self._add(verdicts.of_up(up, self.report.resources))
         if self.report.changes is not None:
             # What happened is more exact than a preview, which takes every unknown value for a change.
@@ -108,16 +108,16 @@ class StackRehearsal:
         second = recording.second_preview = self._preview("second preview")
         previews = list(filter(None, [recording.first_preview, second]))
         self._add(verdicts.of_policy(previews, stage.pack is not None), verdicts.of_second_preview(second))
-        with stage.progress.phase(f"{self._file.name}: placement"):
+        with stage.progress.phase(f"{self.file.name}: placement"):
             check, self.report.placements = check_placement(stage.sandbox, self._region, recording.graph, earlier)
         self._add(check)
         if refresh:
-            recording.refresh = self._operate("refresh", self._stack(self._file).refresh)
+            recording.refresh = self._operate("refresh", self._stack(self.file).refresh)
             self._add(verdicts.of_refresh(recording.refresh))
 
     def describe(self) -> None:
         graph = self.recording.graph
-        self._act_as_deployer(self._live or self._file)
+        self._act_as_deployer(self._live or self.file)
         if len(graph):
             self.report.picture = draw(graph, read_subnets(self._stage.sandbox.client("ec2", self._region)))
         unrendered = [release for release in releases(graph) if not was_rendered(release)]
@@ -155,7 +155,7 @@ class StackRehearsal:
 
     @property
     def _region(self) -> str:
-        return region_of(self._live or self._file)
+        return region_of(self._live or self.file)
 
     def _stack(self, file: StackFile) -> Stack:
         return Stack(self._stage.sandbox, file.project, file.name, self._stage.progress.on_event)
@@ -164,7 +164,7 @@ class StackRehearsal:
         self.report.checks = list({check.name: check for check in (*self.report.checks, *checks)}.values())
 
     def _act_as_deployer(self, file: StackFile) -> str:
-        other_version = self._baseline if file is self._file else self._file
+        other_version = self._baseline if file is self.file else self.file
         caller, assumption = choose_caller(file, other_version, self._stage.files)
         self._stage.sandbox.set_caller(caller)
         return assumption
@@ -175,13 +175,13 @@ class StackRehearsal:
     def _operate(self, title: str, operation: Callable[[], Run]) -> Run:
         sandbox = self._stage.sandbox
         earlier_calls = len(sandbox.calls())
-        with self._stage.progress.phase(f"{self._file.name}: {title}"):
+        with self._stage.progress.phase(f"{self.file.name}: {title}"):
             run = operation()
         self.recording.calls += sandbox.calls()[earlier_calls:]
         return run
 
     def _preview(self, title: str) -> Run:
-        stack = self._stack(self._file)
+        stack = self._stack(self.file)
         return self._operate(title, lambda: stack.preview(self._stage.pack, self._stage.pack_config))
 
     def _up(self, title: str, file: StackFile) -> Run:
@@ -204,10 +204,10 @@ class StackRehearsal:
         refusals = protection_refusals(deployed, preview)
         if any(map(is_protection, preview.errors)):
             # The engine stops planning at a protected delete. Show all that the protection holds back.
-            stack = self._stack(self._file)
+            stack = self._stack(self.file)
             stack.unprotect()
             preview = self._operate("preview without protection", stack.preview)
-        return [*refusals, *version_refusals(deployed, preview, self._file), *effects(deployed, preview.graph, preview)]
+        return [*refusals, *version_refusals(deployed, preview, self.file), *effects(deployed, preview.graph, preview)]
 
     def _lift_protection(self, file: StackFile) -> None:
         """In the way that a user would, where that works; what is left is lifted in the state and in EKS."""
@@ -220,8 +220,9 @@ class StackRehearsal:
         protected = any(resource.protect for resource in graph)
         if protected:
             stack.unprotect()
-        guarded = [each for each in graph.of_type("aws:eks:Cluster") if dig(each.outputs, "deletionProtection")]
-        for cluster in (each for each in guarded if not each.external):
+        clusters = (each for each in graph.of_type("aws:eks:Cluster") if not each.external)
+        guarded = [each for each in clusters if dig(each.outputs, "deletionProtection")]
+        for cluster in guarded:
             eks = self._stage.sandbox.client("eks", cluster.get("region", default=self._region))
             eks.update_cluster_config(name=cluster.get("name"), deletionProtection=False)
         if lifted or protected or guarded:

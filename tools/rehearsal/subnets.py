@@ -10,7 +10,6 @@ from .graph import dig
 @dataclass(frozen=True)
 class Subnet:
     id: str
-    vpc_id: str
     zone: str
     cidr: str
     reach: str
@@ -24,7 +23,6 @@ def read_subnets(ec2: Any) -> list[Subnet]:
     return [
         Subnet(
             id=subnet["SubnetId"],
-            vpc_id=subnet["VpcId"],
             zone=subnet["AvailabilityZone"],
             cidr=subnet.get("CidrBlock", ""),
             reach=_reach(routes.get(subnet["SubnetId"], [])),

@@ -15,8 +15,8 @@ def decode(user_data: str) -> str:
 
 
 def flox_version(text: str) -> str | None:
-    """The Flox that this installs: a version, `latest`, or None for none."""
+    """The Flox that this installs: a version, `unpinned`, or None for none."""
     if "containerd-shim-flox" not in text:
         return None
     pinned = re.search(r"flox-(\d+\.\d+\.\d+[\w+-]*)\.\S*rpm", text)
-    return pinned[1] if pinned else "latest"
+    return pinned[1] if pinned else "unpinned"

@@ -28,7 +28,7 @@ _SUMMING_OPS = ("create", "import", "update", "replace", "delete")
 def effects(before: Graph, after: Graph, run: Run) -> list[Change]:
     """Worst first, and in the engine's order within each kind of effect."""
     steps = {step.urn: step for step in run.steps if step.op in _SUMMING_OPS}
-    changes = [*_of_steps(steps, run), *rolls(before, after, steps)]
+    changes = [*_of_steps(steps, run, Graph([*before, *after])), *rolls(before, after, steps)]
     return sorted(changes, key=lambda change: list(Effect).index(change.effect))
 
 
@@ -37,9 +37,9 @@ def is_infrastructure(resource: Resource) -> bool:
     return resource.custom and not resource.external and not resource.type.startswith(("pulumi:", "random:"))
 
 
-def _of_steps(steps: dict[str, Step], run: Run) -> Iterator[Change]:
+def _of_steps(steps: dict[str, Step], run: Run, graph: Graph) -> Iterator[Change]:
     for step in steps.values():
-        if not is_infrastructure(step.resource):
+        if not is_infrastructure(step.resource) or _goes_with_its_group(step, steps, graph):
             continue
         if step.op == "delete":
             yield _destroyed(step.resource)
@@ -49,6 +49,13 @@ def _of_steps(steps: dict[str, Step], run: Run) -> Iterator[Change]:
             yield _replaced(step, step.old, run)
         else:
             yield Change(Effect.UPDATED, subject(step.old), step.urn, _reasons(step, step.old))
+
+
+def _goes_with_its_group(step: Step, steps: dict[str, Step], graph: Graph) -> bool:
+    """A group's tags come and go with it, and a line for each would bury the rest."""
+    if step.resource.kind != "aws:autoscaling:Tag" or step.urn not in graph:
+        return False
+    return any(urn in steps and steps[urn].op == step.op != "update" for urn in graph[step.urn].dependencies)
 
 
 def _reasons(step: Step, old: Resource) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from ..runs import Diagnostic, Run
 from .wording import subject
 
 _MAX_SKEW = 3
-_AWS_REFUSAL = re.compile(r"StatusCode: 4\d\d, RequestID: [^,]*, (?:api error )?(.*)")
+_AWS_REFUSAL = re.compile(r"StatusCode: 4\d\d, RequestID: [^,]*, (?:HostID: [^,]*, )?(?:api error )?(.*)")
 
 
 def version_refusals(deployed: Graph, preview: Run, file: StackFile) -> list[Change]:

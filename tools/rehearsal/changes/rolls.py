@@ -35,7 +35,7 @@ def rolls(before: Graph, after: Graph, steps: Mapping[str, Step]) -> Iterator[Ch
             reasons, consequence = _pool_roll(new, own, template, steps)
         elif step:
             reasons, consequence = _group_roll(new, step, own, template)
-            reasons += _keeper_reasons(new, after, steps, reasons)
+            reasons += _random_id_reasons(new, after, steps, reasons)
         else:
             continue
         if consequence:
@@ -79,16 +79,25 @@ def _group_roll(
     return direct + [sentence for path, sentence in template.items() if not path.startswith("name")], consequence
 
 
-def _keeper_reasons(group: Compute, graph: Graph, steps: Mapping[str, Step], known: list[str]) -> list[str]:
-    """A random id in a group's name or template renews its nodes when a keeper changes."""
+def _random_id_reasons(group: Compute, graph: Graph, steps: Mapping[str, Step], known: list[str]) -> list[str]:
+    """A random id renews a group's nodes when a keeper changes, or holds the AMI that a lookup once found."""
     near = [group.resource, *filter(None, [group.template])]
     keepers: dict[str, str] = {}
+    images = {dig(each.inputs, key) for each in near for key in ("releaseVersion", "imageId")} - {None}
+    is_looked_up_again = False
     for random in (each for resource in near for each in graph.direct_prerequisites(resource)):
         step = steps.get(random.urn)
-        if random.type.startswith("random:") and step and step.old:
+        if not step or not random.type.startswith("random:"):
+            continue
+        if step.old:
             keepers |= differences(dig(step.old.inputs, "keepers"), dig(random.inputs, "keepers"))
+        elif images & set(random.get("keepers", default={}).values()):
+            is_looked_up_again = True
     # Most keepers are digests of what has been told already.
     told = [sentence for path, sentence in keepers.items() if path == "generation" or not known]
+    # The emulator's newest AMI is the same all through a rehearsal, and AWS's may not be.
+    if is_looked_up_again and not any(reason.startswith("AMI") for reason in known):
+        told.append("it also moves to the newest AMI, if there is a newer one")
     return told or ([] if known else ["its launch template has a new version"])
 
 

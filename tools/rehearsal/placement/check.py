@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 
 import yaml
-from kubernetes.client import ApiException
 
+from ...sandbox.plugins.kubernetes.api import ApiError
 from ...sandbox.session import Sandbox
 from ..charts import releases, was_rendered
 from ..compute import FLOX_LABEL, Compute, Style, compute_in
@@ -30,9 +30,8 @@ def check_placement(
             cluster = _Cluster(sandbox, region, name, eks.describe_cluster(name=name)["cluster"]["endpoint"])
             if cluster.is_used_by(graph):
                 placements += cluster.place_everything(graph, earlier)
-    except (ApiException, SchedulerError) as error:
-        reason = str(getattr(error, "body", error))
-        return Check("placement", Outcome.FAILED, "The scheduler could not be asked.", (reason,)), placements
+    except (ApiError, SchedulerError) as error:
+        return Check("placement", Outcome.FAILED, "The scheduler could not be asked.", (str(error),)), placements
     if not placements:
         return Check("placement", Outcome.SKIPPED, f"The stack has no cluster in {region}."), []
     problems = tuple(f"{each.workload}: {each.problem}" for each in placements if each.problem)

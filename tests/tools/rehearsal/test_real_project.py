@@ -1,0 +1,111 @@
+"""One run of the command, from a git revision, on a stack file as a team would have it."""
+
+import hashlib
+
+import pytest
+
+from tests.support.projects import Project
+
+pytestmark = pytest.mark.sandbox
+
+ADMIN = "arn:aws:iam::111122223333:role/aws-reserved/sso.amazonaws.com/Admin"
+STACK = f"""
+    secretsprovider: awskms://alias/pulumi?region=eu-west-1
+    encryptedkey: AQICAHhub3QgcmVhbA==
+    config:
+      aws:region: eu-west-1
+      aws:profile: production
+      aws:allowedAccountIds: ["111122223333"]
+      eks-platform:tags:
+        Owner: platform
+        Environment: prod
+        Contract:
+          secure: v1:bm90:cmVhbA==
+      eks-platform:account:
+        permissionsBoundary: arn:aws:iam::111122223333:policy/company/boundary
+      eks-platform:network:
+        existing:
+          vpcId: vpc-0a1b2c3d4e5f60718
+          privateSubnetIds: [subnet-0a1b2c3d4e5f60001, subnet-0a1b2c3d4e5f60002]
+      eks-platform:cluster:
+        name: CLUSTER
+        version: "1.36"
+        apiAccess: [1.2.3.4/32]
+        kmsKeyArn: arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
+        access:
+          - {{principal: "arn:aws:iam::111122223333:role/viewer", level: view}}
+          - {{principal: "{ADMIN}", level: admin}}
+      eks-platform:nodeGroups:
+        system:
+          instanceTypes: [m7i.large]
+          size: {{min: 2, max: 2}}
+          securityGroupIds: [sg-0a1b2c3d4e5f60718]
+"""
+EXTRA = """
+import pulumi_aws as aws
+
+aws.cloudwatch.LogGroup("own", retention_in_days={days}, tags={{"Owner": "a", "Environment": "b"}})
+"""
+
+
+def fingerprint(folder):
+    return {path: hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, git):
+    project = Project.platform(tmp_path_factory.mktemp("real"))
+    main = (project.directory / "__main__.py").read_text()
+    project.write("__main__.py", f"{main}\nimport components.extra\n")
+    project.write("components/extra.py", EXTRA.format(days=7))
+    project.configure("prod", STACK.replace("CLUSTER", "before"))
+    git(project.directory, "init")
+    git(project.directory, "add", ".")
+    git(project.directory, "commit", "-m", "first")
+    project.write("components/extra.py", EXTRA.format(days=30))
+    project.configure("prod", STACK.replace("CLUSTER", "after").replace("60718]", "60719]"))
+    project.fingerprint = fingerprint(project.directory)
+    return project
+
+
+@pytest.fixture(scope="module")
+def result(project, rehearse):
+    return rehearse(project.directory, "--stack", "prod", "--from", "HEAD")
+
+
+def reasons(result, effect):
+    return {each["subject"]: each["reasons"] for each in result.stack("prod")["changes"] if each["effect"] == effect}
+
+
+def test_replacing_the_cluster_is_status_3_even_though_every_check_passes(result):
+    assert [check for check in result.stack("prod")["checks"] if check["outcome"] != "passed"] == []
+    assert result.status == 3
+    assert result.markdown.startswith("## Stop: cluster before is replaced.")
+
+
+def test_the_earlier_revision_ran_its_own_components(result):
+    assert reasons(result, "updated")["log group own"] == ["retentionInDays: 7 → 30"]
+
+
+def test_changes_are_told_with_the_users_own_ids(result):
+    assert "sg-0a1b2c3d4e5f60719" in " ".join(reasons(result, "rolled")["node group system"])
+
+
+@pytest.mark.parametrize(
+    "assumed",
+    [
+        f"It deploys as {ADMIN}",
+        "The secret eks-platform:tags.Contract is a placeholder",
+        "The VPC vpc-0a1b2c3d4e5f60718 is made up",
+        "The subnet subnet-0a1b2c3d4e5f60002 is made up: private, in eu-west-1b",
+        "The security group sg-0a1b2c3d4e5f60719 is made up",
+        "key/1234abcd-12ab-34cd-56ef-1234567890ab is made up",
+        "policy/company/boundary is taken to exist",
+    ],
+)
+def test_the_report_lists_the_assumption(result, assumed):
+    assert assumed in result.markdown
+
+
+def test_the_users_files_and_repository_are_untouched(project, result):
+    assert fingerprint(project.directory) == project.fingerprint

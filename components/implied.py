@@ -2,13 +2,9 @@
 
 from fnmatch import fnmatchcase
 
-from .config import ClusterConfig, ExtraAddonConfig, NetworkConfig, NodeSettings, StackConfig
+from .config import ClusterConfig, ExtraAddonConfig, NetworkConfig, StackConfig
 
 _MONITORING_AGENT = "eks-node-monitoring-agent"
-
-
-def all_nodes(config: StackConfig) -> list[NodeSettings]:
-    return [*config.node_groups.values(), *(config.karpenter.node_pools.values() if config.karpenter else ())]
 
 
 def has_self_managed_nodes(config: StackConfig) -> bool:

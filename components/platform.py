@@ -26,7 +26,7 @@ from .config import (
     version_problems,
 )
 from .flox.flox_nodes import FloxNodes
-from .implied import all_nodes, has_self_managed_nodes, with_implied_settings
+from .implied import has_self_managed_nodes, with_implied_settings
 from .karpenter.karpenter import Karpenter
 from .network.bastion import Bastion
 from .network.existing import ExistingVpc
@@ -89,7 +89,7 @@ class Platform:
         return None
 
     def _populate(self, cluster: Cluster | ExistingCluster) -> ClusterHandle:
-        config, bare, nodes = self._config, cluster.handle, all_nodes(self._config)
+        config, bare, nodes = self._config, cluster.handle, self._config.nodes_by_path().values()
         flox = FloxNodes("flox", config.flox, bare) if any(node.runtime == "flox" for node in nodes) else None
         groups = {
             key: _GROUP_TYPES[group.type](key, group, bare, flox=flox) for key, group in config.node_groups.items()

@@ -7,7 +7,7 @@ import pulumi
 
 from .config import ConfigError, load_stack
 from .nodes.size_limit import user_data_problems
-from .stack_settings import stack_file, stack_settings
+from .stack_settings import stack_file, stack_file_text, stack_settings
 
 if TYPE_CHECKING:
     from .platform import Platform
@@ -22,6 +22,7 @@ def run() -> "Platform":
             stack=pulumi.get_stack(),
             today=date.today(),
             extra_rules=[user_data_problems],
+            file_text=stack_file_text(),
         )
         for warning in warnings:
             pulumi.log.warn(f"{warning.path}: {warning.message}")

@@ -1,5 +1,7 @@
 """The running stack's raw settings."""
 
+from pathlib import Path
+
 import pulumi
 from pulumi.runtime import config
 
@@ -16,3 +18,9 @@ def is_secret(key: str) -> bool:
 
 def stack_file() -> str:
     return f"Pulumi.{pulumi.get_stack()}.yaml"
+
+
+def stack_file_text() -> str | None:
+    """As typed, which shows what YAML has since changed. None where the settings came from somewhere else."""
+    file = Path(stack_file())
+    return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else None

@@ -26,7 +26,7 @@ class Grantee:
 
 
 def identity_of(arn: str) -> str:
-    """ACCOUNT/role/NAME. A path is no part of a role's identity, and people leave it out of SSO roles."""
+    """ACCOUNT/role/NAME. A path is no part of a role's identity, and people often leave it out."""
     _, _, _, _, account_id, resource = arn.split(":", 5)
     kind, *rest = resource.split("/")
     return "/".join([account_id, kind, *rest[-1:]])

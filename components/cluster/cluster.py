@@ -158,8 +158,9 @@ def _check_network(config: ClusterConfig, network: NetworkHandle) -> None:
         problems.append(
             Problem("network", "nodes could not find the cluster. Turn on the VPC's DNS hostnames and DNS.")
         )
-    if config.ip_family == "ipv6" and not network.ipv6:
-        problems.append(Problem("cluster.ipFamily", "the VPC has no IPv6 range. Give it one (`network.ipv6: true`)."))
+    if config.ip_family == "ipv6" and not all(subnet.ipv6 for subnet in network.private_subnets):
+        problem = "the private subnets must assign IPv6 addresses. Set `network.ipv6: true` in the stack that has them."
+        problems.append(Problem("cluster.ipFamily", problem))
     for cidr in network.cidrs:
         if config.service_cidr and ip_network(config.service_cidr).overlaps(ip_network(cidr)):
             problem = f"{config.service_cidr} overlaps the VPC's {cidr}. Choose a range outside it."

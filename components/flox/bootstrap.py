@@ -1,12 +1,12 @@
 """The user data that turns an Amazon Linux 2023 node into a Flox node."""
 
-import re
 import shlex
 from collections.abc import Sequence
 
 import tomli_w
 
 from ..config import FloxConfig, UserDataPart
+from ..config.nodeadm import NEW_TABLES, OLD_TABLES, containerd_forms
 from ..nodes.node_config import node_config_part
 
 RUNTIME = "flox"
@@ -80,8 +80,8 @@ def _shell_word(url: str, config: FloxConfig) -> str:
 
 def _containerd_config(other_parts: Sequence[UserDataPart]) -> str:
     # One table of containerd 2's own form, in any part, makes it drop those of the older form without a word.
-    newer_form = any(_uses_newer_tables(part) for part in other_parts)
-    plugin = "io.containerd.cri.v1.runtime" if newer_form else "io.containerd.grpc.v1.cri"
+    newer_form = any(NEW_TABLES in containerd_forms(part.containerd_config) for part in other_parts)
+    plugin = f"{NEW_TABLES}.runtime" if newer_form else OLD_TABLES
     runtime = {
         "runtime_type": "io.containerd.runc.v2",
         "runtime_path": SHIM,
@@ -90,7 +90,3 @@ def _containerd_config(other_parts: Sequence[UserDataPart]) -> str:
         "options": {"SystemdCgroup": True},
     }
     return tomli_w.dumps({"plugins": {plugin: {"containerd": {"runtimes": {RUNTIME: runtime}}}}})
-
-
-def _uses_newer_tables(part: UserDataPart) -> bool:
-    return part.kind == "node-config" and bool(re.search(r"io\.containerd\.cri\.v1\.", part.text))

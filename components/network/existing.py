@@ -60,7 +60,6 @@ def lookup_network(
         public_subnets=subnets[1],
         intra_subnets=subnets[2],
         isolated=isolated,
-        ipv6=bool(vpc.ipv6_cidr_block),
         dns=vpc.enable_dns_hostnames and vpc.enable_dns_support,
     )
 

@@ -15,6 +15,7 @@ class Subnet:
     id: pulumi.Input[str]
     zone: str
     zone_id: str
+    ipv6: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,6 @@ class NetworkHandle:
     public_subnets: tuple[Subnet, ...] = ()
     intra_subnets: tuple[Subnet, ...] = ()
     isolated: bool = False
-    ipv6: bool = False
     dns: bool = True
     # Routes and endpoints: what a machine needs to reach AWS, from its boot to its end. The control plane needs none.
     egress: tuple[pulumi.Resource, ...] = ()
@@ -47,5 +47,6 @@ def lookup_subnets(ids: Iterable[str], vpc_id: str | None, account: Account, key
         found = aws.ec2.get_subnet(id=subnet_id, opts=account.lookups)
         if vpc_id and found.vpc_id != vpc_id:
             raise ConfigError([Problem(key, f"{subnet_id} is in {found.vpc_id}. Name subnets of {vpc_id}.")])
-        subnets.append(Subnet(subnet_id, found.availability_zone, found.availability_zone_id))
+        ipv6 = bool(found.assign_ipv6_address_on_creation)
+        subnets.append(Subnet(subnet_id, found.availability_zone, found.availability_zone_id, ipv6))
     return tuple(subnets)

@@ -76,7 +76,6 @@ class Vpc(Component):
             public_subnets=public,
             intra_subnets=intra,
             isolated=config.nat == "none",
-            ipv6=config.ipv6,
             egress=tuple(egress),
         )
         self.register_outputs({"vpcId": self.vpc.id, "privateSubnetIds": subnet_ids(private)})
@@ -99,7 +98,7 @@ class Vpc(Component):
                 tags=self._tags(f"{tier}-{zone}", _ROLE_TAGS[tier]),
                 opts=self._child(),
             )
-            subnets.append(Subnet(subnet.id, zone, zone_id))
+            subnets.append(Subnet(subnet.id, zone, zone_id, ipv6))
         return tuple(subnets)
 
     def _route_table(self, purpose: str) -> aws.ec2.RouteTable:

@@ -32,7 +32,7 @@ class Ami:
         return self.cluster.version
 
     def release_version(self, name: str, opts: pulumi.ResourceOptions) -> pulumi.Input[str]:
-        """The pin, or else the newest release as of the last change to `name`, the minor, the type or the generation."""
+        """The pin, or the newest release as of the last change to `name`, the minor, the type or the generation."""
         newest = "latest/image_version" if self._bottlerocket else "recommended/release_version"
         return self.config.release_version or self._latched(name, newest, opts)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..config import NodeSettings, Problem, StackConfig
+from ..config import Problem, StackConfig
 from .spec import describe_node
 from .user_data import Join, render_user_data
 
@@ -14,10 +14,7 @@ _THEIR_SETTINGS = 1024
 
 
 def user_data_problems(config: StackConfig) -> Iterator[Problem]:
-    nodes: dict[str, NodeSettings] = {f"nodeGroups.{key}": group for key, group in config.node_groups.items()}
-    if config.karpenter:
-        nodes |= {f"karpenter.nodePools.{key}": pool for key, pool in config.karpenter.node_pools.items()}
-    for path, settings in nodes.items():
+    for path, settings in config.nodes_by_path().items():
         text = render_user_data(describe_node(settings, config.flox, prefix_delegation=False), _TYPICAL_JOIN) or ""
         if (size := len(text.encode()) + _THEIR_SETTINGS) > EC2_LIMIT:
             yield Problem(

@@ -57,6 +57,7 @@ def describe_node(
         )
     # A changed tag makes an Auto Scaling group refresh its instances, and Karpenter see its nodes as drifted.
     generation = {GENERATION_TAG: str(settings.generation)} if settings.generation else {}
+    labels = dict(sorted(labels.items()))  # They reach the user data, where a new order would roll the nodes.
     return NodeSpec(settings.os, labels, taints, _volumes(settings), kubelet, parts, {**settings.tags, **generation})
 
 

@@ -1,0 +1,1 @@
+"""The project that `eks-platform init` writes."""

@@ -1,0 +1,3 @@
+name: eks-platform
+description: A production Amazon EKS platform from one stack file
+runtime: python

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from .report import CANNOT_PROVE, Change, Effect, Outcome, Report, StackReport
 
@@ -14,13 +15,15 @@ HEADINGS = {
     Effect.CREATED: "Created",
 }
 _COMMENT_LIMIT = 65536  # GitHub's, in characters
+_FOLDED_WHEN_LONG = (Effect.REPLACED, Effect.UPDATED, Effect.CREATED)
+_LONGEST_OPEN_LIST = 12
 _MOST_REASONS = 6
 _LONGEST_PROBLEM = 3000
 
 
 def render(report: Report) -> str:
     """Lists are cut as far as it takes to fit in one comment. `report.json` has them whole."""
-    for most in (40, 15, 5, 1):
+    for most in (100, 40, 15, 5, 1):
         text = "\n\n".join(_Writer(most).report(report)) + "\n"
         if len(text) <= _COMMENT_LIMIT:
             break
@@ -86,13 +89,17 @@ class _Writer:
             yield "The preview did not finish, so the change may do more than this report shows."
         elif not stack.changes:
             yield "Nothing changes."
+        for change in (each for each in stack.changes if each.critical):
+            yield f"> [!CAUTION]\n> {_change(replace(change, subject=f'{change.subject} is {change.effect}'))}"
         for effect, heading in HEADINGS.items():
             if changes := stack.changes_that_are(effect):
                 yield f"#### {heading}"
-                yield self._change_list(changes, numbered=effect == Effect.REPLACED)
+                listed = self._change_list(changes, numbered=effect == Effect.REPLACED)
+                is_long = len(changes) > _LONGEST_OPEN_LIST and effect in _FOLDED_WHEN_LONG
+                yield _folded(f"{len(changes)} resources", listed) if is_long else listed
 
     def _change_list(self, changes: Sequence[Change], numbered: bool) -> str:
-        shown = [change for position, change in enumerate(changes) if position < self._most or change.critical]
+        shown = changes[: self._most]
         lines = [f"{f'{number}.' if numbered else '-'} {_change(change)}" for number, change in enumerate(shown, 1)]
         return "\n".join(lines) + (f"\n\n{_more(len(changes) - len(shown))}" if len(shown) < len(changes) else "")
 

@@ -203,7 +203,7 @@ class StackRehearsal:
         deployed = self.recording.graph
         refusals = protection_refusals(deployed, preview)
         if any(map(is_protection, preview.errors)):
-            # The engine stops planning at a protected delete. Show all that the protection holds back.
+            # The engine may stop planning at a protected resource. Show all that the protection holds back.
             stack = self._stack(self.file)
             stack.unprotect()
             preview = self._operate("preview without protection", stack.preview)

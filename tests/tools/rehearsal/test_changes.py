@@ -57,7 +57,7 @@ def change(tmp_path_factory):
             if rehearsal.report.exit_status == 3:  # the rehearsal unprotected the state
                 restore = ["pulumi", "stack", "import", "--stack", "dev", "--file", "state.json"]
                 sandbox.run(restore, cwd=project.directory).check_returncode()
-            print(render(Report("eks-platform", [rehearsal.report], "base")))
+            print(render(Report("eks-platform", [rehearsal.report], "base")))  # shown if the test fails
             return rehearsal.report
 
         yield judge
@@ -108,8 +108,7 @@ def test_a_generation_is_given_as_the_reason(change):
 
     ((subject, reason),) = told(report, Effect.ROLLED).items()
     assert subject == "node group flox"
-    assert "generation: " in reason
-    assert "→ 7" in reason
+    assert reason.startswith("generation: 0 → 7")
 
 
 def test_a_renamed_group_is_destroyed_and_made_anew(change):
@@ -126,7 +125,7 @@ def test_one_minor_up_rolls_every_group_and_pool(change):
     report = change(lambda stack: stack["cluster"].update(version=NEXT))
 
     assert (report.exit_status, effects_of(report)) == (0, {Effect.ROLLED, Effect.UPDATED})
-    assert told(report, Effect.UPDATED)["cluster base"] == f"version: {OLD} → {NEXT}"
+    assert told(report, Effect.UPDATED)["cluster base"] == f"Kubernetes {OLD} → {NEXT}"
     rolled = told(report, Effect.ROLLED)
     assert set(rolled) == {"node group system", "node group flox", "pool flox"}
     assert all(f"Kubernetes {OLD} → {NEXT}" in reason for reason in rolled.values())
@@ -154,6 +153,7 @@ def test_a_renamed_cluster_is_status_3_though_its_protection_fails_the_preview(c
     report = change(lambda stack: stack["cluster"].update(name="renamed"))
 
     assert report.exit_status == 3
+    assert set(told(report, Effect.ROLLED).values()) == {"its cluster is replaced"}
     assert "protects it" in told(report, Effect.REFUSED)["cluster base"]
     (critical,) = (each for each in report.changes if each.critical)
     assert (critical.subject, critical.reasons[0]) == ("cluster base", "name: base → renamed")

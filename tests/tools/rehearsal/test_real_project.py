@@ -87,8 +87,12 @@ def test_the_earlier_revision_ran_its_own_components(result):
     assert reasons(result, "updated")["log group own"] == ["retentionInDays: 7 → 30"]
 
 
+def test_what_only_follows_a_replacement_says_so_instead_of_showing_the_emulators_ids(result):
+    assert reasons(result, "replaced")["OIDC provider cluster"] == ["it follows cluster before"]
+
+
 def test_changes_are_told_with_the_users_own_ids(result):
-    assert "sg-0a1b2c3d4e5f60719" in " ".join(reasons(result, "rolled")["node group system"])
+    assert "sg-0a1b2c3d4e5f60719" in " ".join(reasons(result, "replaced")["launch template system"])
 
 
 @pytest.mark.parametrize(

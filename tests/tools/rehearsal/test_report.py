@@ -92,7 +92,7 @@ def test_a_huge_change_fits_one_comment_and_still_shows_the_cluster():
     text = render(made)
 
     assert len(text) <= 65536
-    assert "**cluster prod**" in text
+    assert "**cluster prod is replaced**" in text
     assert "more, in report.json" in text
     assert len(json.loads(made.to_json())["stacks"][0]["changes"]) == len(many) + 1
 

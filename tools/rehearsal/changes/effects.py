@@ -1,12 +1,14 @@
 """Turns the engine's steps into what is destroyed, replaced, rolled, updated and created."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
-from ..graph import Graph, Resource
+from ..graph import UNKNOWN, Graph, Resource
 from ..report import Change, Effect
 from ..runs import Run, Step
-from .rolls import rolls
-from .wording import differences, subject
+from .rolls import DERIVED, rolls
+from .wording import NOT_YET_KNOWN, differences, subject
 
 _CRITICAL = {
     "aws:eks:Cluster": "Every workload and Kubernetes object in it is lost.",
@@ -26,10 +28,11 @@ _SUMMING_OPS = ("create", "import", "update", "replace", "delete")
 
 
 def effects(before: Graph, after: Graph, run: Run) -> list[Change]:
-    """Worst first, and in the engine's order within each kind of effect."""
+    """Worst first. Replacements are in the engine's order."""
     steps = {step.urn: step for step in run.steps if step.op in _SUMMING_OPS}
-    changes = [*_of_steps(steps, run, Graph([*before, *after])), *rolls(before, after, steps)]
-    return sorted(changes, key=lambda change: list(Effect).index(change.effect))
+    rolled = {change.urn: change for change in rolls(before, after, steps)}
+    teller = _Teller(Graph([*before, *after]), steps, rolled, run)
+    return sorted([*rolled.values(), *filter(None, map(teller.change, steps.values()))], key=_severity)
 
 
 def is_infrastructure(resource: Resource) -> bool:
@@ -37,53 +40,95 @@ def is_infrastructure(resource: Resource) -> bool:
     return resource.custom and not resource.external and not resource.type.startswith(("pulumi:", "random:"))
 
 
-def _of_steps(steps: dict[str, Step], run: Run, graph: Graph) -> Iterator[Change]:
-    for step in steps.values():
-        if not is_infrastructure(step.resource) or _goes_with_its_group(step, steps, graph):
-            continue
+def _severity(change: Change) -> tuple[object, ...]:
+    rank = list(Effect).index(change.effect)
+    if change.effect == Effect.REPLACED:
+        return (rank,)
+    return rank, not change.critical, not change.consequence, change.subject
+
+
+@dataclass(frozen=True)
+class _Teller:
+    graph: Graph
+    steps: Mapping[str, Step]
+    rolled: Mapping[str, Change]
+    run: Run
+
+    def change(self, step: Step) -> Change | None:
+        if not is_infrastructure(step.resource) or self._goes_with_its_group(step):
+            return None
         if step.op == "delete":
-            yield _destroyed(step.resource)
-        elif step.old is None:
-            yield Change(Effect.CREATED, subject(step.resource), step.urn)
-        elif step.op == "replace":
-            yield _replaced(step, step.old, run)
-        else:
-            yield Change(Effect.UPDATED, subject(step.old), step.urn, _reasons(step, step.old))
+            return _destroyed(step.resource)
+        if step.old is None:
+            return Change(Effect.CREATED, subject(step.resource), step.urn)
+        return self._replaced(step, step.old) if step.op == "replace" else self._updated(step, step.old)
+
+    def _goes_with_its_group(self, step: Step) -> bool:
+        """A group's tags come and go with it, and a line for each would bury the rest."""
+        is_tag = step.resource.kind == "aws:autoscaling:Tag"
+        return is_tag and any(each.op == step.op != "update" for each in self._changed_prerequisites(step))
+
+    def _changed_prerequisites(self, step: Step) -> list[Step]:
+        urns = self.graph[step.urn].dependencies if step.urn in self.graph else ()
+        return [self.steps[urn] for urn in urns if urn in self.steps and is_infrastructure(self.steps[urn].resource)]
+
+    def _updated(self, step: Step, old: Resource) -> Change | None:
+        reasons = self._own_reasons(step, old)
+        if roll := self.rolled.get(step.urn):
+            reasons = [reason for reason in reasons if reason not in roll.reasons]
+            if not reasons:
+                return None
+        return Change(Effect.UPDATED, subject(old), step.urn, tuple(reasons or self._indirect_reasons(step)))
+
+    def _replaced(self, step: Step, old: Resource) -> Change:
+        first = next(each.op for each in self.run.steps if each.urn == step.urn and each.op != "replace")
+        order = (
+            "The old one is deleted first, so for a time there is none."
+            if first == "delete-replaced"
+            else "The new one is made first, and the old one is deleted at the end."
+        )
+        roll = self.rolled.get(step.urn)
+        reasons = roll.reasons if roll else tuple(self._own_reasons(step, old) or self._indirect_reasons(step))
+        consequence = f"{order} {_CRITICAL.get(old.kind, '')}".strip()
+        return Change(Effect.REPLACED, subject(old), step.urn, reasons, consequence, old.kind in _CRITICAL)
+
+    def _own_reasons(self, step: Step, old: Resource) -> list[str]:
+        found = differences(old.inputs, self._without_new_ids(step))
+        if step.urn in self.rolled:
+            found = {path: sentence for path, sentence in found.items() if not path.startswith(DERIVED)}
+        # What forces a replacement comes first, and is told even if only the deploy will know its value.
+        forcing = tuple(path.partition("[")[0] for path in step.replace_paths)
+        known = [path for path in found if not found[path].endswith(NOT_YET_KNOWN)]
+        told = [path for path in found if path in known or (known and path.startswith(forcing))]
+        told.sort(key=lambda path: (path not in known, not path.startswith(forcing)))
+        return list(dict.fromkeys(found[path] for path in told))
+
+    def _without_new_ids(self, step: Step) -> Mapping[str, Any]:
+        """The new inputs. An id that the emulator gave to a replacement says nothing of the one that AWS will give."""
+        new_ids = {
+            text
+            for each in self._changed_prerequisites(step)
+            if each.op == "replace" and each.old and each.urn in self.graph
+            for text in _texts(self.graph[each.urn].outputs) - _texts(each.old.outputs)
+        }
+        inputs = step.resource.inputs
+        return {key: UNKNOWN if isinstance(value, str) and value in new_ids else value for key, value in inputs.items()}
+
+    def _indirect_reasons(self, step: Step) -> list[str]:
+        earlier = [each for each in self._changed_prerequisites(step) if step.op != "replace" or each.op != "update"]
+        if earlier:
+            names = sorted(subject(each.old or each.resource) for each in earlier)
+            return [f"it follows {', '.join(names[:2])}{' and others' if len(names) > 2 else ''}"]
+        return [f"{path} changes" for path in step.paths] or ["it follows something that it depends on"]
 
 
-def _goes_with_its_group(step: Step, steps: dict[str, Step], graph: Graph) -> bool:
-    """A group's tags come and go with it, and a line for each would bury the rest."""
-    if step.resource.kind != "aws:autoscaling:Tag" or step.urn not in graph:
-        return False
-    return any(urn in steps and steps[urn].op == step.op != "update" for urn in graph[step.urn].dependencies)
-
-
-def _reasons(step: Step, old: Resource) -> tuple[str, ...]:
-    found = differences(old.inputs, step.resource.inputs)
-    # What forces a replacement comes first.
-    forcing = tuple(path.partition("[")[0] for path in step.replace_paths)
-    ordered = sorted(found, key=lambda path: not path.startswith(forcing))
-    return tuple(dict.fromkeys(found[path] for path in ordered)) or tuple(f"{path} changes" for path in step.paths)
-
-
-def _loss(resource: Resource) -> str:
-    return _CRITICAL.get(resource.kind) or _COSTLY.get(resource.kind, "")
+def _texts(value: Any) -> set[str]:
+    items = value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
+    return {value} if isinstance(value, str) else {text for item in items for text in _texts(item)}
 
 
 def _destroyed(resource: Resource) -> Change:
     if resource.retain_on_delete:
         return Change(Effect.UPDATED, subject(resource), resource.urn, ("leaves the stack, and is kept",))
-    critical = resource.kind in _CRITICAL
-    return Change(Effect.DESTROYED, subject(resource), resource.urn, (), _loss(resource), critical)
-
-
-def _replaced(step: Step, old: Resource, run: Run) -> Change:
-    first = next(each.op for each in run.steps if each.urn == step.urn and each.op != "replace")
-    order = (
-        "The old one is deleted first, so for a time there is none."
-        if first == "delete-replaced"
-        else "The new one is made first, and the old one is deleted at the end."
-    )
-    reasons = _reasons(step, old) or ("something that it depends on is replaced",)
-    consequence = f"{order} {_CRITICAL.get(old.kind, '')}".strip()
-    return Change(Effect.REPLACED, subject(old), step.urn, reasons, consequence, old.kind in _CRITICAL)
+    loss = _CRITICAL.get(resource.kind) or _COSTLY.get(resource.kind, "")
+    return Change(Effect.DESTROYED, subject(resource), resource.urn, (), loss, resource.kind in _CRITICAL)

@@ -7,6 +7,7 @@ from ..documents import StackFile
 from ..graph import Graph, Resource, dig
 from ..report import Change, Effect
 from ..runs import Diagnostic, Run
+from .effects import is_infrastructure
 from .wording import subject
 
 _MAX_SKEW = 3
@@ -34,7 +35,11 @@ def protection_refusals(deployed: Graph, preview: Run) -> list[Change]:
     named = (
         each for each in deployed if any(is_protection(e) and f'"{each.urn}"' in e.message for e in preview.errors)
     )
-    return [Change(Effect.REFUSED, subject(resource), resource.urn, (reason,), advice) for resource in named]
+    return [
+        Change(Effect.REFUSED, subject(resource), resource.urn, (reason,), advice)
+        for resource in named
+        if is_infrastructure(resource)
+    ]
 
 
 def emulator_refusals(up: Run) -> list[Change]:
@@ -83,7 +88,7 @@ def _for_cluster(cluster: Resource, deployed: Graph, preview: Run, file: StackFi
     for group, pin in pins if declared else _pins_in(file, cluster):
         nodes = minor(pin)
         if nodes is not None and not 0 <= wanted - nodes <= _MAX_SKEW:
-            yield refusal(group, _skew(nodes, wanted), f"Use a release of 1.{wanted - _MAX_SKEW} to 1.{wanted}.")
+            yield refusal(group, _skew(nodes, wanted), f"Use a release of 1.{wanted}.")
 
 
 def _pins_in(file: StackFile, cluster: Resource) -> list[tuple[Resource, str]]:

@@ -9,7 +9,7 @@ from ..runs import Step
 from .wording import differences
 
 # These follow from another change, which is the one to tell.
-_DERIVED = (
+DERIVED = (
     "launchTemplate",
     "mixedInstancesPolicy.launchTemplate.launchTemplateSpecification",
     "name",
@@ -31,15 +31,22 @@ def rolls(before: Graph, after: Graph, steps: Mapping[str, Step]) -> Iterator[Ch
         step = steps.get(new.resource.urn)
         own = differences(old.resource.inputs, new.resource.inputs) if step else {}
         template = differences(_inputs(old.template), _inputs(new.template))
-        if new.style == Style.POOL:
+        if step and step.op == "replace" and _loses_its_cluster(new, after, steps):
+            reasons, consequence = ["its cluster is replaced"], "Every node goes, and new ones join the new cluster."
+        elif new.style == Style.POOL:
             reasons, consequence = _pool_roll(new, own, template, steps)
         elif step:
             reasons, consequence = _group_roll(new, step, own, template)
-            reasons += _random_id_reasons(new, after, steps, reasons)
+            reasons = _with_random_ids(reasons, new, after, steps)
         else:
             continue
         if consequence:
             yield Change(Effect.ROLLED, new.title, new.resource.urn, tuple(dict.fromkeys(reasons)), consequence)
+
+
+def _loses_its_cluster(compute: Compute, graph: Graph, steps: Mapping[str, Step]) -> bool:
+    clusters = (each for each in graph.prerequisites(compute.resource) if each.kind == "aws:eks:Cluster")
+    return any(each.urn in steps and steps[each.urn].op == "replace" for each in clusters)
 
 
 def _inputs(resource: Resource | None) -> Mapping[str, object]:
@@ -71,15 +78,11 @@ def _group_roll(
         )
     if not causes and step.op != "replace":
         return [], ""
-    direct = [
-        f"Kubernetes {sentence}" if path == "version" else sentence
-        for path, sentence in causes.items()
-        if not path.startswith(_DERIVED)
-    ]
+    direct = [sentence for path, sentence in causes.items() if not path.startswith(DERIVED)]
     return direct + [sentence for path, sentence in template.items() if not path.startswith("name")], consequence
 
 
-def _random_id_reasons(group: Compute, graph: Graph, steps: Mapping[str, Step], known: list[str]) -> list[str]:
+def _with_random_ids(known: list[str], group: Compute, graph: Graph, steps: Mapping[str, Step]) -> list[str]:
     """A random id renews a group's nodes when a keeper changes, or holds the AMI that a lookup once found."""
     near = [group.resource, *filter(None, [group.template])]
     keepers: dict[str, str] = {}
@@ -94,11 +97,13 @@ def _random_id_reasons(group: Compute, graph: Graph, steps: Mapping[str, Step], 
         elif images & set(random.get("keepers", default={}).values()):
             is_looked_up_again = True
     # Most keepers are digests of what has been told already.
-    told = [sentence for path, sentence in keepers.items() if path == "generation" or not known]
+    told = known or list(keepers.values()) or ["its launch template has a new version"]
+    if "generation" in keepers:
+        told = [keepers["generation"], *(reason for reason in known if "generation: " not in reason)]
     # The emulator's newest AMI is the same all through a rehearsal, and AWS's may not be.
     if is_looked_up_again and not any(reason.startswith("AMI") for reason in known):
         told.append("it also moves to the newest AMI, if there is a newer one")
-    return told or ([] if known else ["its launch template has a new version"])
+    return told
 
 
 def _pool_roll(

@@ -11,6 +11,8 @@ from ..documents import KeyPath, dotted
 from ..graph import SECRET, UNKNOWN, Resource
 from ..userdata import decode, flox_version
 
+NOT_YET_KNOWN = "a value known only at deploy"
+
 _NOUNS = {
     "aws:autoscaling:Group": "Auto Scaling group",
     "aws:ec2:Eip": "Elastic IP",
@@ -39,6 +41,7 @@ _PROPERTIES = {
     "scalingConfig.minSize": "minimum size",
     "subnetIds": "subnets",
 }
+_NAME_PROPERTIES = {"aws:eks:Cluster": "name", "aws:eks:Addon": "addonName"}
 _LONGEST_VALUE = 90
 _MOST_LINES = 4
 
@@ -50,7 +53,7 @@ def subject(resource: Resource) -> str:
         name = resource.get("metadata", "name", default=resource.name)
         return f"{_NOUNS.get(resource.kind, type_name)} {name}"
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", type_name).lower()
-    name = resource.get("name", default=resource.name) if resource.kind == "aws:eks:Cluster" else resource.name
+    name = resource.get(_NAME_PROPERTIES.get(resource.kind, ""), default=resource.name)
     return f"{_NOUNS.get(resource.kind, words)} {name}"
 
 
@@ -94,8 +97,10 @@ def _sentence(path: KeyPath, old: Any, new: Any) -> str:
         name = f"{str(path[-2]).removesuffix('s')} {path[-1]}"
     if path[-1] == "userData" and new not in (UNKNOWN, SECRET):
         return _user_data_sentence(decode(old or ""), decode(new or ""))
+    if path == ("version",) and all(re.fullmatch(r"1\.\d\d", str(each)) for each in (old, new)):
+        return f"Kubernetes {old} → {new}"
     if new == UNKNOWN:
-        return f"{name}: a value known only at deploy"
+        return f"{name}: {NOT_YET_KNOWN}"
     if isinstance(old, list) and isinstance(new, list) and (len(old) > 3 or _are_records(old)):
         added, removed = [each for each in new if each not in old], [each for each in old if each not in new]
         parts = [f"{verb} {_shown(items)}" for verb, items in (("adds", added), ("removes", removed)) if items]

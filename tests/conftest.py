@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
-pytest_plugins = ["tests.support.examples"] if (ROOT / "tests/support/examples.py").exists() else []
+pytest_plugins = ["tests.support.examples"]
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` deselects

@@ -59,7 +59,7 @@ def build(directory: Path, programs: Path, endpoint: str, dead_proxy: str) -> di
 def write_executables(directory: Path, plugins: Mapping[str, Path]) -> None:
     commands = {f"pulumi-resource-{name}": [*python_module("plugins"), name] for name in STAND_INS}
     commands |= {f"pulumi-resource-{name}": [str(path.absolute())] for name, path in plugins.items()}
-    commands["aws"] = python_module("aws_cli")
+    commands |= {"aws": python_module("aws_cli"), "pulumi": python_module("pulumi_guard")}
     (directory / "bin").mkdir()
     for name, command in commands.items():
         executable = directory / "bin" / name

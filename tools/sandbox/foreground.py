@@ -8,7 +8,7 @@ from pathlib import Path
 from types import FrameType
 
 from .session import Sandbox
-from .stack_files import secrets_settings_restored
+from .stack_files import stack_files_protected
 
 _NOT_FOUND, _NOT_EXECUTABLE, _SIGNALLED = 127, 126, 128  # as a shell reports them
 
@@ -17,7 +17,7 @@ def run_in_foreground(sandbox: Sandbox, argv: Sequence[str]) -> int:
     """Starts the sandbox, runs the command, stops everything, and returns the command's status."""
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, _exit)
-    with secrets_settings_restored(Path.cwd()), sandbox:
+    with stack_files_protected(Path.cwd()), sandbox:
         try:
             process = subprocess.Popen(argv, env=sandbox.env)
         except OSError as error:

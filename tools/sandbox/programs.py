@@ -13,6 +13,7 @@ import rattler.exceptions
 
 from . import SandboxError
 
+CHANNEL = "conda-forge"
 PINNED = {
     "pulumi-core": "3.125.0",
     "pulumi-sdk-python": "3.125.0",
@@ -61,7 +62,7 @@ async def _download(prefix: Path) -> None:
     print(f"Installing the sandbox's programs from conda-forge into {prefix} (once, about 520 MB).", file=sys.stderr)
     try:
         solved = await rattler.solve(
-            ["conda-forge"],
+            [CHANNEL],
             [f"{name}=={version}" for name, version in PINNED.items()],
             gateway=rattler.Gateway(cache_dir=packages / "index"),
             platforms=[platform, "noarch"],

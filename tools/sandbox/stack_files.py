@@ -1,15 +1,14 @@
-"""Keeps the sandbox's passphrase out of the user's stack files."""
+"""The user's Pulumi files: where they are, and keeping the sandbox's passphrase out of them."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-# `pulumi stack init` writes its own salt, and drops the lines of any other secrets provider.
-_SECRETS_SETTING = re.compile(rb"^(?:encryptionsalt|secretsprovider|encryptedkey):.*\n?(?:[ \t].*\n?)*", re.MULTILINE)
-_BOM = b"\xef\xbb\xbf"
+_SALT = re.compile(rb"^encryptionsalt:.*\n?", re.MULTILINE)
 
 
 def project_file(start: Path) -> Path | None:
@@ -18,42 +17,54 @@ def project_file(start: Path) -> Path | None:
     return next(filter(Path.is_file, candidates), None)
 
 
+def stack_files(project: Path) -> list[Path]:
+    folder = project.parent / str(read_settings(project).get("stackConfigDir") or ".")
+    return sorted(folder.glob(f"Pulumi.*{project.suffix}"))
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Empty for a file that does not parse: Pulumi will say what is wrong with it."""
+    return _parse(path.read_bytes()) or {}
+
+
 @contextmanager
-def secrets_settings_restored(start: Path) -> Iterator[None]:
-    """Afterwards each stack file has the secrets settings that it had before. Other edits stay."""
-    before = {path: path.read_bytes() for path in _stack_files(start)}
+def stack_files_protected(start: Path) -> Iterator[None]:
+    """Undoes what `pulumi stack init` and `stack rm` do to stack files, since their stacks end with the sandbox.
+
+    The first writes a salt for the sandbox's passphrase, which would lock the user out; the second deletes the file.
+    """
+    project = project_file(start)
+    before = {path: path.read_bytes() for path in stack_files(project)} if project else {}
     try:
         yield
     finally:
-        for path in _stack_files(start):
-            _restore(path, before.get(path))
-
-
-def _stack_files(start: Path) -> list[Path]:
-    project = project_file(start)
-    if project is None:
-        return []
-    settings = _parse(project.read_bytes())
-    folder = settings.get("stackConfigDir") if isinstance(settings, dict) else None
-    return sorted((project.parent / str(folder or ".")).glob("Pulumi.*.y*ml"))
+        after = stack_files(project) if project and project.exists() else []
+        for path in {*before, *after}:
+            if path.parent.is_dir():
+                _restore(path, before.get(path))
 
 
 def _restore(path: Path, original: bytes | None) -> None:
-    current = path.read_bytes()
+    current = path.read_bytes() if path.exists() else None
     if current == original:
         return
-    rest = _SECRETS_SETTING.sub(b"", current.removeprefix(_BOM))
-    earlier = (original or b"").removeprefix(_BOM)
-    if _parse(rest) != _parse(_SECRETS_SETTING.sub(b"", earlier)):
-        path.write_bytes(b"".join(line.rstrip(b"\n") + b"\n" for line in _SECRETS_SETTING.findall(earlier)) + rest)
+    if current is not None and _config(current) != _config(original or b""):  # an edit that is meant to stay
+        salt = b"".join(line.rstrip(b"\n") + b"\n" for line in _SALT.findall(original or b""))
+        path.write_bytes(_SALT.sub(lambda _: salt, current))
     elif original is None:
-        path.unlink()  # it held nothing but the salt
-    else:
+        path.unlink()
+    elif current is None or _SALT.findall(current) != _SALT.findall(original):
         path.write_bytes(original)  # Pulumi also reformats the file
 
 
-def _parse(text: bytes) -> object:
+def _config(text: bytes) -> object:
+    settings = _parse(text)
+    return text if settings is None else {key: value for key, value in settings.items() if key != "encryptionsalt"}
+
+
+def _parse(text: bytes) -> dict[str, Any] | None:
     try:
-        return yaml.safe_load(text) or {}
+        settings = yaml.load(text, yaml.BaseLoader) or {}  # every value stays text, so no odd tag or date can fail
     except yaml.YAMLError:
-        return text
+        return None
+    return settings if isinstance(settings, dict) else None

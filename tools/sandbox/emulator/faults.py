@@ -4,6 +4,8 @@ from collections import defaultdict, deque
 
 from .api import AwsError, control
 
+CODE = "InjectedFault"
+
 _planned: dict[str, deque[bool]] = defaultdict(deque)
 
 
@@ -14,4 +16,4 @@ def inject_fault(action: str, times: int, after: int) -> None:
 
 def fail_if_planned(action: str) -> None:
     if _planned[action] and _planned[action].popleft():
-        raise AwsError("InjectedFault", f"The sandbox was asked to fail this call of {action}.")
+        raise AwsError(CODE, f"The sandbox was asked to fail this call of {action}.")

@@ -85,6 +85,8 @@ def _list(scope: Scope, kind: str) -> Iterator[str]:
 
 def _counts(scope: Scope, kind: str, identifier: str) -> bool:
     if kind == "kms:key":  # a key cannot be deleted at once: scheduling its deletion is all that anyone can do
-        key = scope.aws("kms:DescribeKey", KeyId=identifier)["KeyMetadata"]
-        return bool(key["KeyState"] != "PendingDeletion" and key.get("KeyManager") != "AWS")
+        state = scope.aws("kms:DescribeKey", KeyId=identifier)["KeyMetadata"]["KeyState"]
+        aliases = scope.aws("kms:ListAliases", KeyId=identifier)["Aliases"]
+        is_aws_own = any(alias["AliasName"].startswith("alias/aws/") for alias in aliases)
+        return state != "PendingDeletion" and not is_aws_own
     return kind not in ("iam:role", "iam:user") or identifier not in identity.PROVIDED

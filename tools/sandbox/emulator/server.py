@@ -1,11 +1,12 @@
 """The HTTP side of the emulator: finds out what a request asks, gets it answered, and logs it."""
 
-import dataclasses
+import copy
 import io
 import json
 import logging
 import re
 import socket
+import threading
 import time
 import traceback
 import warnings
@@ -20,7 +21,11 @@ from . import faults, identity, services, wire
 from .api import CONTROLS, HANDLERS, LOCK, AwsError, Call, sandbox_directory
 
 _CREDENTIAL = re.compile(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/")
-_IAM_PREFIXES = {"monitoring": "cloudwatch", "tagging": "tag"}
+_IAM_PREFIXES = {"monitoring": "cloudwatch", "tagging": "tag", "s3control": "s3"}
+
+# An SDK that loses a reply sends the call again under the same id. On AWS a client token makes that harmless.
+_recent_replies: dict[str, Response] = {}
+_REPLIES_KEPT = 2000
 
 
 def serve(listener: socket.socket) -> None:
@@ -28,9 +33,17 @@ def serve(listener: socket.socket) -> None:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     logging.getLogger("moto").disabled = True
     warnings.simplefilter("ignore")  # moto's remarks on its own models would land in the user's terminal
+    threading.Thread(target=_warm_up, daemon=True).start()
     host, port = listener.getsockname()
     application = Request.application(_respond)  # type: ignore[arg-type]
     make_server(host, port, application, threaded=True, fd=listener.fileno()).serve_forever()
+
+
+def _warm_up() -> None:
+    """Loading moto's EC2 takes over a second, which can pass while Pulumi is still starting."""
+    with LOCK:
+        _, scope = identity.principal("", "us-east-1")
+        scope.aws("ec2:DescribeRegions")
 
 
 def _respond(request: Request) -> Response:
@@ -44,24 +57,36 @@ def _respond(request: Request) -> Response:
         access_key, region, service = "", "us-east-1", "sts"
     else:
         return Response("The sandbox answers only signed AWS requests.", 403)
+    if service == "s3" and request.path.startswith("/v20180820/"):
+        service = "s3control"  # signs as S3
     with LOCK:
+        invocation = request.headers.get("Amz-Sdk-Invocation-Id")
+        if invocation in _recent_replies:
+            return _recent_replies[invocation]
         principal, scope = identity.principal(access_key, region)
         operation, params = wire.read_request(request, service)
-        call = Call(f"{service}:{operation}", params, scope, principal)
-        logged_params = json.loads(json.dumps(params, default=str))  # before a handler changes them
-        response, error = _answer(request, call)
-        record = ApiCall(
-            action=f"{_IAM_PREFIXES.get(service, service)}:{operation}",
-            region=region,
-            params=logged_params,
-            status=response.status_code,
-            error=str(error) if error else None,
-            time=time.time(),
-            by_provider="terraform-provider-aws" in request.user_agent.string,
+        response, error = _answer(request, Call(f"{service}:{operation}", copy.deepcopy(params), scope, principal))
+        _log(
+            ApiCall(
+                action=f"{_IAM_PREFIXES.get(service, service)}:{operation}",
+                region=region,
+                params=params,
+                status=response.status_code,
+                error=str(error) if error else None,
+                time=time.time(),
+                by_provider="terraform-provider-aws" in request.user_agent.string,
+            )
         )
-        with (sandbox_directory() / CALL_LOG).open("a") as log:
-            print(json.dumps(dataclasses.asdict(record)), file=log)
+        if invocation and (error is None or error.code == faults.CODE):
+            _recent_replies[invocation] = response
+            if len(_recent_replies) > _REPLIES_KEPT:
+                del _recent_replies[next(iter(_recent_replies))]
     return response
+
+
+def _log(record: ApiCall) -> None:
+    with (sandbox_directory() / CALL_LOG).open("a") as log:
+        print(json.dumps(vars(record), default=str), file=log)
 
 
 def _answer(request: Request, call: Call) -> tuple[Response, AwsError | None]:

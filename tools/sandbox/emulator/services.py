@@ -10,6 +10,7 @@ _MODULES = (
     "mends.instances",
     "mends.launch_templates",
     "mends.route_tables",
+    "mends.s3",
     "mends.security_groups",
     "mends.subnets",
     "eks.access",

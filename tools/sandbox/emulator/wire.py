@@ -37,7 +37,7 @@ def read_request(request: Request, service: str) -> tuple[str, Json]:
         operation, from_path = get_service_router(_MODEL_NAMES.get(service, service)).match(request)
     except (UnknownServiceError, NotFound, NotImplementedError):
         return request.values.get("Action") or request.headers.get("X-Amz-Target", "Unknown").split(".")[-1], {}
-    if service == "s3":  # its bodies are objects, not parameters
+    if service == "s3" and operation.name != "CreateBucket":  # most of its bodies are objects, not parameters
         return str(operation.name), dict(from_path)
     protocol = determine_request_protocol(operation.service_model, request)
     parts: Any = {"method": request.method, "values": request.values, "headers": request.headers}

@@ -31,8 +31,8 @@ def check_settings(group: Json) -> None:
             raise invalid(
                 f"Label {key} cannot start with reserved prefixes [kubernetes.io/, k8s.io/, eks.amazonaws.com/]"
             )
-        if len(key) > 63 or not _LABEL.fullmatch(f"{key}={value}"):
-            raise invalid(f"The label {key}={value} is not a valid Kubernetes label of at most 63 characters a side.")
+        if len(key) > 63 or not value or not _LABEL.fullmatch(f"{key}={value}"):
+            raise invalid(f"The label {key}={value} is not a valid Kubernetes label of 1 to 63 characters a side.")
     check_count("taints", len(group.get("taints", [])), 50)
     for taint in group.get("taints", []):
         if taint.get("effect") not in TAINT_EFFECTS or not _LABEL.fullmatch(

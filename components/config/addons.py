@@ -73,7 +73,7 @@ class HelmConfig(Section):
 
     synonyms: ClassVar[Mapping[str, str]] = {"configuration": "values", "chartVersion": "version"}
 
-    version: Version | None = Field(default=None, description="The chart's version; by default the one tested here.")
+    version: Version | None = Field(default=None, description="The chart's version; by default this release's.")
     values: Document = Field(default_factory=dict, description="Chart values, merged over ours.")
 
 

@@ -17,6 +17,7 @@ from .requirements import (
     ARCHITECTURE,
     AWS,
     CAPACITY_TYPE,
+    INSTANCE_TYPE,
     Requirement,
     asks_for_nvidia,
     names_newer_types,
@@ -24,7 +25,7 @@ from .requirements import (
 )
 from .roles import PolicyArns, attachment_problems
 from .section import rule
-from .values import Flag, Many, Scalar, Whole, Words, name_problems, tidied
+from .values import Flag, Many, Scalar, Whole, Words, as_list, name_problems, tidied
 from .versions import major_minor
 
 FARGATE = "fargate"
@@ -32,6 +33,7 @@ MOST_POOLS = 100
 # The CRD takes 100 requirements and labels together, and we add some of each.
 MOST_REQUIREMENTS = 30
 _LIMITED_RESOURCES = ("cpu", "memory", "nodes", "pods", "ephemeral-storage")
+_CAPACITIES = ("spot", "on-demand")
 _ALL_ARCHITECTURES: tuple[Architecture, ...] = ("amd64", "arm64")
 _RELEASES = {"al2023": (r"v20\d{6}", "v20260714"), "bottlerocket": (r"v\d+\.\d+\.\d+", "v1.50.0")}
 
@@ -89,6 +91,12 @@ class NodePoolConfig(NodeSettings):
     def _complete(cls, values: dict[str, Any]) -> dict[str, Any]:
         if values.get("release_version") == "latest":
             del values["release_version"]
+        # A NodePool that is pasted from elsewhere states its capacity as a requirement.
+        for requirement in as_list(values.get("requirements")):
+            fields = dict(requirement) if isinstance(requirement, Mapping | Requirement) else {}
+            if (fields.get("key"), fields.get("operator")) == (CAPACITY_TYPE, "In"):
+                asked = [name for name in _CAPACITIES if name in as_list(fields.get("values"))]
+                values.setdefault("capacity", asked or ["on-demand"])
         return values
 
     @rule
@@ -125,17 +133,17 @@ class NodePoolConfig(NodeSettings):
             yield Problem("requirements", f"has {len(self.requirements)} entries. Keep at most {MOST_REQUIREMENTS}.")
 
     @rule
-    def _requirements_agree_with_capacity(self) -> Iterator[Problem]:
+    def _requirements_agree_with_the_keys(self) -> Iterator[Problem]:
         for index, requirement in enumerate(self.requirements):
-            if requirement.key != CAPACITY_TYPE:
+            if requirement.key == CAPACITY_TYPE and set(filter(requirement.admits, _CAPACITIES)) != set(self.capacity):
+                key = "capacity"
+            elif requirement.key == ARCHITECTURE and self.architecture and requirement.values != (self.architecture,):
+                key = "architecture"
+            elif requirement.key == INSTANCE_TYPE and self.instance_types:
+                key = "instanceTypes"
+            else:
                 continue
-            asked = set(requirement.values) - {"reserved"} if requirement.operator == "In" else set()
-            if not asked <= set(self.capacity) or not any(map(requirement.admits, self.capacity)):
-                wanted = ", ".join(filter(requirement.admits, ("spot", "on-demand"))) or "spot, on-demand"
-                yield Problem(
-                    f"requirements[{index}]",
-                    f"the pool's capacity is {listed(self.capacity)}. Write capacity: [{wanted}] in place of this.",
-                )
+            yield Problem(f"requirements[{index}]", f"the pool's {key} also decides this. Say it with {key} alone.")
 
     @rule
     def _some_type_can_launch(self) -> Iterator[Problem]:
@@ -144,14 +152,14 @@ class NodePoolConfig(NodeSettings):
             return
         if any(name not in table for name in self.instance_types):
             return
-        admitted = types_admitted(self.requirements, self.instance_types or table)
-        if not admitted:
+        left = {table[name].architecture for name in types_admitted(self.requirements, self.instance_types or table)}
+        if not left:
             yield Problem("requirements", "no instance type meets them all, so nothing would launch. Loosen them.")
-        elif not any(table[name].architecture in self.architectures for name in admitted):
+        elif left.isdisjoint(self.architectures):
             yield Problem(
                 "requirements",
-                f"they leave only {table[admitted[0]].architecture} types, and the pool is {listed(self.architectures)}. "
-                f"Set architecture: {table[admitted[0]].architecture}.",
+                f"they leave only {listed(left)} types, and the pool is {listed(self.architectures)}. "
+                f"Set architecture: {listed(left)}.",
             )
 
 

@@ -77,7 +77,7 @@ def _shape_faults(value: Any, shape: Any, path: str) -> Iterator[str]:
     elif isinstance(shape, list):
         for item in value:
             yield from _shape_faults(item, shape[0], path)
-    elif isinstance(shape, dict):
+    elif isinstance(shape, dict) and isinstance(value, dict):
         for key, item in value.items():
             if inner := shape.get(key, shape.get(ANY_KEY)):
                 yield from _shape_faults(item, inner, join_path(path, key))

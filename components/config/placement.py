@@ -19,7 +19,7 @@ def taints_of(config: StackConfig, node: NodeSettings) -> tuple[Taint, ...]:
 def system_taints(config: StackConfig) -> tuple[Taint, ...]:
     """What system pods tolerate besides CriticalAddonsOnly: the taints of the `system` group and of Karpenter's."""
     names = (config.karpenter.run_on if config.karpenter else None, SYSTEM_GROUP)
-    groups = [config.node_groups[name] for name in names if name in config.node_groups]
+    groups = [config.node_groups[name] for name in names if name and name in config.node_groups]
     taints = {_identity(taint): taint for group in groups for taint in taints_of(config, group)}
     return tuple(taint for taint in taints.values() if taint.key != CRITICAL_ADDONS_ONLY)
 

@@ -11,7 +11,7 @@ from .aws import PolicyArn
 from .kubernetes import Namespace, ObjectName
 from .problems import Notice, Problem, shown, suggestion
 from .section import Section, rule
-from .values import AnySpelling, Document, Many, without_repeats
+from .values import YAML_DATE, AnySpelling, Document, Many, as_list, without_repeats
 
 # IAM's quotas: managed policies on one role, by default and when raised, and the characters of its inline ones.
 DEFAULT_ATTACHED_POLICIES = 10
@@ -37,10 +37,6 @@ def attachment_problems(policy_arns: tuple[str, ...], already_attached: int = 0)
         )
 
 
-def _items(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
 def _statement_faults(statement: object) -> Iterator[str]:
     if not isinstance(statement, Mapping):
         yield f"is {shown(statement)}. Give a mapping with Effect, Action and Resource."
@@ -62,7 +58,7 @@ def _statement_faults(statement: object) -> Iterator[str]:
         if len(given) != 1:
             yield f"needs either {key} or Not{key}."
             continue
-        for item in _items(given[0]):
+        for item in as_list(given[0]):
             if not (isinstance(item, str) and re.fullmatch(pattern, item)):
                 yield f"has the {key} {shown(item)}. Write it as {example}."
 
@@ -77,10 +73,12 @@ def _inline_policy(document: Mapping[str, Any]) -> Mapping[str, Any]:
         raise ValueError(f'Version is that of IAM\'s policy language. Write "{_POLICY_LANGUAGES[0]}".')
     if not document.get("Statement"):
         raise ValueError("has no Statement. Add one, or remove the policy.")
-    statements = enumerate(_items(document["Statement"]), start=1)
+    statements = enumerate(as_list(document["Statement"]), start=1)
     if faults := [f"statement {number} {fault}" for number, item in statements for fault in _statement_faults(item)]:
         raise ValueError(" Also, ".join(faults))
     policy = {**document, "Version": version}
+    if date := YAML_DATE.search(json.dumps(policy, default=str).replace('"', " ")):
+        raise ValueError(f"YAML read a value as a date and made it {date[0]}, which IAM refuses. Put it in quotes.")
     size = len(json.dumps(policy, separators=(",", ":"), default=str))
     if size > LONGEST_INLINE_POLICY:
         raise ValueError(

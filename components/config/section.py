@@ -131,7 +131,8 @@ class Section(BaseModel):
             return cls._salvage({} if data is None else data, handler)
         data = cls._expand(data)
         if isinstance(data, Mapping):
-            data = cls._complete({_fields_by_key(cls).get(key, key): value for key, value in data.items()})
+            names = _fields_by_key(cls)
+            data = cls._complete({names.get(key) or key: value for key, value in data.items()})
         section = handler(data)
         if problems := [str(found) for found in _broken_rules(section) if not isinstance(found, Notice)]:
             raise ValueError(" ".join(problems))
@@ -158,18 +159,20 @@ class Section(BaseModel):
     @classmethod
     def _sort_keys(cls, data: Mapping[object, object]) -> tuple[dict[str, Any], list[Problem]]:
         values: dict[str, Any] = {}
-        misspelt, problems = [], []
+        misspelt: dict[str, Any] = {}
+        problems = []
         for typed, value in data.items():
             key = str(typed).strip()
             if not (name := _fields_by_key(cls).get(key)):
                 meant, message = cls._unknown_key(key)
-                misspelt.append(meant)
+                if meant:
+                    misspelt[meant] = _Faulty()
                 problems.append(Problem(shown(key), message))
             elif value is not None:
                 values[name] = value
             elif OnWhenEmpty in cls.model_fields[name].metadata:
                 values[name] = {}
-        values = cls._complete({name: _Faulty() for name in misspelt if name} | values)
+        values = cls._complete(misspelt | values)
         for name, field in cls.model_fields.items():
             if field.is_required() and name not in values:
                 values[name] = _Faulty((Problem("", f"is required. {field.description}"),))

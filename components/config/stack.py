@@ -23,6 +23,7 @@ from .section import OnWhenEmpty, Section, readable, rule
 from .values import Switch, name_problems
 
 MOST_GROUPS = 100
+_LIKELY_ZONES = 3
 
 
 def _new_or_existing(value: object) -> str:
@@ -82,6 +83,21 @@ class StackConfig(Section):
         if isinstance(self.network, ExistingNetworkConfig):
             return self.network.existing.isolated
         return self.network is not None and self.network.nat == "none"
+
+    @property
+    def has_self_managed_groups(self) -> bool:
+        return any(group.type == "self-managed" for group in self.node_groups.values())
+
+    def group_slices(self, group: NodeGroupConfig) -> int:
+        """How many Auto Scaling groups a group becomes. Where the zones are looked up, a likely number."""
+        if not group.per_zone:
+            return 1
+        if group.subnet_ids:
+            return len(group.subnet_ids)
+        if isinstance(self.network, NetworkConfig):
+            return self.network.zone_count
+        listed = self.network.existing.private_subnet_ids if self.network else ()
+        return len(listed) or _LIKELY_ZONES
 
     def nodes_by_path(self) -> dict[str, NodeSettings]:
         """Every group and pool that can be read, by its path in the stack file."""

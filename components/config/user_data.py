@@ -13,7 +13,7 @@ from .problems import shown
 from .values import parse_yaml
 
 _MIME_HEADER = re.compile(r"(MIME-Version|Content-Type):", re.IGNORECASE)
-_NODE_CONFIG_KEY = re.compile(r"""["']?(apiVersion|kind|spec|metadata)["']?\s*:|\{\s*("|apiVersion|kind|spec|$)""")
+_NODE_CONFIG_KEY = re.compile(r"""\{?\s*["']?(apiVersion|kind|spec|metadata)["']?\s*:""")
 _TOML_SETTINGS = re.compile(r"""\[+\s*["']?(settings|plugins)\b|settings\.[\w"'.-]+\s*=""")
 _TOML_TABLE = re.compile(r"""\[[\w"'.-]+\]\s*(#.*)?$""")
 
@@ -44,7 +44,7 @@ def read_part(value: object) -> UserDataPart:
         raise ValueError(f"holds the character {unprintable[0]!a}, which is not text. Remove it.")
     if text.lstrip().startswith("#!"):
         return _script(text.lstrip())
-    first = next(_code_lines(text), "")
+    first, second, *_ = [*_code_lines(text), "", ""]
     if _MIME_HEADER.match(first):
         raise ValueError(
             "is a whole MIME document, and ours is built around your parts. "
@@ -52,7 +52,7 @@ def read_part(value: object) -> UserDataPart:
         )
     if text.startswith(("#cloud-", "#include", "<powershell>")):
         raise ValueError(f"{text.split()[0]} is not supported. Use a shell script or a NodeConfig.")
-    if _NODE_CONFIG_KEY.match(first) or first == "---":
+    if _NODE_CONFIG_KEY.match(second if first == "{" else first) or first == "---":
         return _node_config(text)
     if _TOML_SETTINGS.match(first) or _TOML_TABLE.match(first):
         return _settings(text)

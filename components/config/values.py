@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args
 
+import yaml
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -24,9 +25,9 @@ _T = TypeVar("_T")
 LONGEST_NAME = 32
 DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 # What Pulumi makes of a date without quotes.
-YAML_DATE = re.compile(r"(\d{4}-\d\d-\d\d)T00:00:00Z")
-# An AWS account id that starts with 0 arrives with 11 digits or fewer, and with 10 when it was read as octal.
-_SHORTENED_IDS = range(10**9, 10**11)
+YAML_DATE = re.compile(r"(\d{4}-\d\d-\d\d) (\d\d:\d\d:[\d.]+) [-+]\d{4} \S+")
+# What is left of an AWS account id that starts with 0.
+_SHORTENED_IDS = range(10**10, 10**11)
 _LARGEST_EXACT_NUMBER = 2**53
 
 
@@ -106,7 +107,8 @@ def as_text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"expected text, but got {shown(value)}.")
     if date := YAML_DATE.fullmatch(value):
-        raise ValueError(f'YAML read this as a date and made it {value}. Write "{date[1]}" in quotes.')
+        typed = date[1] if date[2] == "00:00:00" else f"{date[1]} {date[2]}"
+        raise ValueError(f'YAML read this as a date and made it {value}. Write "{typed}" in quotes.')
     return value.strip()
 
 
@@ -141,7 +143,7 @@ def tidied(change: Callable[[str], str]) -> AfterValidator:
     return AfterValidator(lambda text: change(text))  # pydantic cannot read the signature of a builtin
 
 
-def as_list(value: object) -> object:
+def as_list(value: object) -> Collection[Any]:
     return value if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
@@ -167,21 +169,22 @@ def as_document(value: object) -> object:
     return {} if document is None else document
 
 
+class _DatesAsText(yaml.SafeLoader):
+    pass
+
+
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
+
+
 def parse_yaml(text: str) -> object:
     """JSON's types only: a date stays the text that it was."""
-    import yaml  # most stacks have no YAML text, and the import is slow
-
-    class Loader(yaml.SafeLoader):
-        pass
-
-    Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
     try:
         # JSON that is indented with tabs is not YAML.
         return json.loads(text)
     except (ValueError, RecursionError):
         pass
     try:
-        return json.loads(json.dumps(yaml.load(text, Loader)))
+        return json.loads(json.dumps(yaml.load(text, _DatesAsText)))
     except (yaml.YAMLError, ValueError, TypeError, LookupError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
@@ -190,7 +193,7 @@ def parse_yaml(text: str) -> object:
 
 def _switch(value: object) -> object:
     word = str(value).strip().lower() if isinstance(value, bool | str) else None
-    if word in ("true", "yes", "on"):
+    if word in ("true", "yes", "on", ""):
         return {}
     return None if word in ("false", "no", "off") else value
 

@@ -1,0 +1,1 @@
+"""Generates the stack file's JSON Schema and its reference page from the models."""

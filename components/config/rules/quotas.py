@@ -1,0 +1,94 @@
+"""Limits that several sections count towards."""
+
+from collections.abc import Iterator, Mapping
+
+from ..aws import LONGEST_TAG_KEY, MOST_TAGS, case_clash
+from ..cluster import ClusterConfig
+from ..karpenter import FARGATE
+from ..node_groups import NodeGroupConfig
+from ..nodes import NodeSettings
+from ..placement import system_hosts
+from ..problems import Notice, Problem
+from ..section import attempt, readable
+from ..stack import StackConfig
+
+DEFAULT_MANAGED_GROUPS = 30
+DEFAULT_FARGATE_PROFILES = 10
+# Of an Auto Scaling group's 50 tags, the rest are for discovery, the zone, the disk and our own labels.
+MOST_AUTOSCALED_TAGS = 38
+_NODE_TEMPLATE = "k8s.io/cluster-autoscaler/node-template"
+LONGEST_AUTOSCALED_KEY = LONGEST_TAG_KEY - len(f"{_NODE_TEMPLATE}/label/")
+
+
+def _managed_groups(config: StackConfig) -> Iterator[Problem]:
+    count = sum(config.group_slices(group) for group in config.node_groups.values() if group.type == "managed")
+    if count > DEFAULT_MANAGED_GROUPS:
+        yield Notice(
+            "nodeGroups",
+            f"these make {count} managed groups, counting each zone of perZone, and EKS's default quota is "
+            f"{DEFAULT_MANAGED_GROUPS}. Have it raised first.",
+        )
+
+
+def _fargate_profiles(config: StackConfig) -> Iterator[Problem]:
+    if not config.fargate:
+        return
+    for_coredns = isinstance(config.cluster, ClusterConfig) and not system_hosts(config)
+    count = len(config.fargate) + for_coredns + bool(config.karpenter and config.karpenter.run_on == FARGATE)
+    if count > DEFAULT_FARGATE_PROFILES:
+        yield Notice(
+            "fargate",
+            f"the cluster will have {count} profiles, and EKS's default quota is {DEFAULT_FARGATE_PROFILES}. "
+            "Have it raised first, or put more selectors in each.",
+        )
+
+
+def tag_problems(config: StackConfig, default_tags: Mapping[str, str]) -> Iterator[Problem]:
+    stack_tags = {**default_tags, **(readable(lambda: config.tags) or {})}
+    if problems := list(_fit_together("tags", stack_tags, "aws:defaultTags")):
+        yield from problems
+        return
+    for path, node in config.nodes_by_path().items():
+        yield from attempt(_node_tags, config, path, node, stack_tags)
+        yield from attempt(_node_template_keys, config, path, node)
+
+
+def _fit_together(path: str, tags: Mapping[str, str], others: str) -> Iterator[Problem]:
+    if len(tags) > MOST_TAGS:
+        yield Problem(path, f"with {others} these make {len(tags)} tags. Keep at most {MOST_TAGS}.")
+    elif clash := case_clash(tags):
+        yield Problem(path, f"IAM takes {clash[1]} for the same key as {clash[0]} in {others}. Spell them alike.")
+
+
+def _is_autoscaled(config: StackConfig, node: NodeSettings) -> bool:
+    return isinstance(node, NodeGroupConfig) and bool(node.autoscaled or config.cluster_autoscaler)
+
+
+def _node_tags(config: StackConfig, path: str, node: NodeSettings, stack_tags: Mapping[str, str]) -> Iterator[Problem]:
+    tags = {**stack_tags, **node.tags}
+    if problems := list(_fit_together(f"{path}.tags", tags, "the stack's tags")):
+        yield from problems
+    elif _is_autoscaled(config, node) and len(tags) + len(node.labels) + len(node.taints) > MOST_AUTOSCALED_TAGS:
+        yield Problem(
+            path,
+            "under an autoscaler each label and taint is also a tag of the Auto Scaling group, and this group has "
+            f"{len(tags)} tags, {len(node.labels)} labels and {len(node.taints)} taints. "
+            f"Keep at most {MOST_AUTOSCALED_TAGS} in all.",
+        )
+
+
+def _node_template_keys(config: StackConfig, path: str, node: NodeSettings) -> Iterator[Problem]:
+    if not _is_autoscaled(config, node):
+        return
+    taint_keys = [taint.key for taint in node.taints]
+    for kind, keys in (("label", list(node.labels)), ("taint", taint_keys)):
+        for key in keys:
+            if len(key) > LONGEST_AUTOSCALED_KEY:
+                yield Problem(
+                    f"{path}.{kind}s",
+                    f"under an autoscaler {key} becomes the tag {_NODE_TEMPLATE}/{kind}/KEY, which leaves "
+                    f"{LONGEST_AUTOSCALED_KEY} characters for it. Shorten it.",
+                )
+
+
+STACK_RULES = (_managed_groups, _fargate_profiles)

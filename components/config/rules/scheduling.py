@@ -1,0 +1,166 @@
+"""Whether CoreDNS and each controller has somewhere to run."""
+
+from collections.abc import Iterator
+
+from ..cluster import ClusterConfig
+from ..fargate import FargateProfileConfig
+from ..instances import known_types
+from ..karpenter import FARGATE
+from ..node_groups import NodeGroupConfig
+from ..placement import admits_system_pods, steady_size, system_hosts, uses_fargate
+from ..problems import Notice, Problem, counted, listed, shown, suggestion
+from ..section import attempt, key_of
+from ..stack import StackConfig
+from .network import pods_per_node
+
+SYSTEM_NAMESPACE = "kube-system"
+_COREDNS_REPLICAS = 2
+_ADDON_REPLICAS = 2
+# aws-node, kube-proxy and the Pod Identity agent.
+_PODS_ON_EVERY_NODE = 3
+_OPTIONAL_ADDONS = ("ebs_csi", "metrics_server", "load_balancer_controller")
+_ADD_A_HOST = "Give a group size.min of 1 or more and no taint but CriticalAddonsOnly, or name it system"
+
+
+def _has_no_host(config: StackConfig) -> bool:
+    """An existing cluster's own nodes are hosts."""
+    return isinstance(config.cluster, ClusterConfig) and not system_hosts(config)
+
+
+def _steady_nodes(config: StackConfig, group: NodeGroupConfig) -> int:
+    return steady_size(config, group) * config.group_slices(group)
+
+
+def _coredns_has_a_place(config: StackConfig) -> Iterator[Problem]:
+    # With Karpenter, the way out of its own rule mends this too.
+    if _has_no_host(config) and not uses_fargate(config) and not config.karpenter:
+        reason = "no group always has a node that system pods tolerate" if config.node_groups else "there is no group"
+        advice = _ADD_A_HOST if config.node_groups else "Add one, such as system: {instanceTypes: m7i.large, size: 2}"
+        yield Problem("nodeGroups", f"CoreDNS has nowhere to run: {reason}. {advice}, or add a fargate profile.")
+
+
+def _karpenter_has_a_place(config: StackConfig) -> Iterator[Problem]:
+    karpenter = config.karpenter
+    if not karpenter or not config.cluster or karpenter.run_on == FARGATE:
+        return
+    if karpenter.run_on and karpenter.run_on not in config.node_groups:
+        advice = suggestion(karpenter.run_on, [*config.node_groups, FARGATE])
+        pool = ", and Karpenter cannot run on its own nodes" if karpenter.run_on in karpenter.node_pools else ""
+        yield Problem("karpenter.runOn", f"no node group is named {shown(karpenter.run_on)}{pool}. {advice}")
+    elif karpenter.run_on:
+        yield from _karpenter_fits(config, (karpenter.run_on,), karpenter.replicas)
+    elif _has_no_host(config):
+        yield Problem(
+            "karpenter.runOn",
+            f"Karpenter cannot run on its own nodes, and no group always has one for it. {_ADD_A_HOST}, "
+            "or use runOn: fargate.",
+        )
+    elif isinstance(config.cluster, ClusterConfig):
+        yield from _karpenter_fits(config, system_hosts(config), karpenter.replicas)
+
+
+def _karpenter_fits(config: StackConfig, hosts: tuple[str, ...], replicas: int) -> Iterator[Problem]:
+    groups = {name: config.node_groups[name] for name in hosts}
+    names = listed(f"nodeGroups.{shown(name)}" for name in hosts)
+    nodes = sum(_steady_nodes(config, group) for group in groups.values())
+    if nodes < replicas:
+        other_way = f"set karpenter.replicas to {nodes}" if nodes else "use runOn: fargate"
+        yield Problem(
+            "karpenter.runOn",
+            f"Karpenter needs {counted(replicas, 'node')}, one for each replica, and {names} can have as few as "
+            f"{nodes}. Raise size.min, or {other_way}.",
+        )
+    elif config.karpenter and "controller" not in config.karpenter.values:
+        roomy = [group for group in groups.values() if not any(map(_too_small_for_karpenter, group.instance_types))]
+        if sum(_steady_nodes(config, group) for group in roomy) < replicas:
+            small = [
+                name for group in groups.values() for name in group.instance_types if _too_small_for_karpenter(name)
+            ]
+            yield Problem(
+                "karpenter.runOn",
+                f"each replica asks for 1 CPU and 1Gi, which does not fit {listed(dict.fromkeys(small))} in {names}. "
+                "Use a type with 2 vCPUs and 2 GiB or more.",
+            )
+
+
+def _too_small_for_karpenter(instance_type: str) -> bool:
+    facts = known_types().get(instance_type)
+    return instance_type.endswith((".nano", ".micro")) or (facts is not None and facts.cpus < 2)
+
+
+def _node_controllers_have_a_host(config: StackConfig) -> Iterator[Problem]:
+    # Without Fargate, the fault is already reported for CoreDNS or Karpenter.
+    if not (_has_no_host(config) and uses_fargate(config) and config.node_groups):
+        return
+    if config.cluster_autoscaler:
+        yield Problem("clusterAutoscaler", f"has nowhere to run while the groups are empty. {_ADD_A_HOST}.")
+    if config.has_self_managed_groups:
+        yield Problem("nodeGroups", f"the handler that drains self-managed nodes has nowhere to run. {_ADD_A_HOST}.")
+
+
+def _addons_in_use(config: StackConfig) -> list[str]:
+    return [key_of(name) for name in _OPTIONAL_ADDONS if getattr(config.addons, name)]
+
+
+def _addons_have_nodes(config: StackConfig) -> Iterator[Problem]:
+    if not (_has_no_host(config) and uses_fargate(config)) or _has_open_pool(config):
+        return
+    for key in [*_addons_in_use(config), *(f"extra.{shown(name)}" for name in config.addons.extra)]:
+        yield Problem(
+            f"addons.{key}", f"needs nodes, and none admits it. {_ADD_A_HOST}, or add a Karpenter pool with no taint."
+        )
+
+
+def _has_open_pool(config: StackConfig) -> bool:
+    pools = config.karpenter.node_pools.values() if config.karpenter else ()
+    return any(admits_system_pods(config, pool) for pool in pools)
+
+
+def _hosts_hold_the_system_pods(config: StackConfig) -> Iterator[Problem]:
+    if not isinstance(config.cluster, ClusterConfig) or not (hosts := system_hosts(config)):
+        return
+    needed = _COREDNS_REPLICAS + bool(config.cluster_autoscaler) + config.has_self_managed_groups
+    if config.karpenter and config.karpenter.run_on != FARGATE:
+        needed += config.karpenter.replicas
+    if not (config.cluster_autoscaler or _has_open_pool(config)):
+        needed += _ADDON_REPLICAS * len(_addons_in_use(config))
+    daemons, room = _PODS_ON_EVERY_NODE + bool(config.addons.ebs_csi), 0
+    for name in hosts:
+        group = config.node_groups[name]
+        most = group.kubelet.max_pods or min(pods_per_node(config, each) for each in group.instance_types)
+        room += max(most - daemons, 0) * _steady_nodes(config, group)
+    if room < needed:
+        yield Problem(
+            f"nodeGroups.{shown(hosts[0])}",
+            f"the system nodes have room for {counted(room, 'pod')} beside their daemons, and CoreDNS and the "
+            f"controllers need {needed}. Use larger instance types or more nodes, or raise kubelet.maxPods.",
+        )
+
+
+def _fargate_leaves_the_system_namespace(config: StackConfig) -> Iterator[Problem]:
+    for name, profile in config.fargate.items():
+        yield from attempt(_profile_leaves_the_system_namespace, config, f"fargate.{shown(name)}", profile)
+
+
+def _profile_leaves_the_system_namespace(
+    config: StackConfig, path: str, profile: FargateProfileConfig
+) -> Iterator[Problem]:
+    for index, selector in enumerate(profile.selectors):
+        if selector.covers(SYSTEM_NAMESPACE) and not selector.labels:
+            karpenter_on_nodes = config.karpenter and config.karpenter.run_on != FARGATE
+            harmed = karpenter_on_nodes or config.cluster_autoscaler or config.has_self_managed_groups
+            yield (Problem if harmed or _addons_in_use(config) else Notice)(
+                f"{path}.selectors[{index}]",
+                f"it captures every pod in {SYSTEM_NAMESPACE}, and controllers that need a node or Pod Identity fail "
+                "on Fargate. Add labels, or name other namespaces; CoreDNS gets a profile of its own.",
+            )
+
+
+STACK_RULES = (
+    _coredns_has_a_place,
+    _karpenter_has_a_place,
+    _node_controllers_have_a_host,
+    _addons_have_nodes,
+    _hosts_hold_the_system_pods,
+    _fargate_leaves_the_system_namespace,
+)

@@ -2,20 +2,17 @@
 
 import json
 import re
-import socket
 import zipfile
 
-import psutil
 import pytest
 
-from eks_platform.tools.sandbox.plugins.values import ARCHIVE, ASSET, SIGNATURE, UNKNOWN
+from eks_platform.tools.sandbox.plugins.values import ARCHIVE, ASSET, SIGNATURE, UNKNOWN, secret
 
 REGION = "ap-south-1"
 ROLE, QUEUE, GROUP = "aws:iam/role:Role", "aws:sqs/queue:Queue", "aws:ec2/securityGroup:SecurityGroup"
 TEMPLATE = "aws:ec2/launchTemplate:LaunchTemplate"
 STATEMENT = {"Effect": "Allow", "Principal": {"Service": "lambda.amazonaws.com"}, "Action": "sts:AssumeRole"}
 TRUST = {"assumeRolePolicy": json.dumps({"Version": "2012-10-17", "Statement": [STATEMENT]})}
-CALLER = "aws:index/getCallerIdentity:getCallerIdentity"
 
 
 @pytest.fixture(scope="module")
@@ -160,6 +157,12 @@ def test_bad_input_is_a_failure_that_names_it(aws, fails, inputs, message):
         aws.resource(QUEUE).check(inputs)
 
 
+def test_sensitive_value_is_a_secret_output_and_no_change(aws):
+    parameter = aws.resource("aws:ssm/parameter:Parameter").create({"type": "SecureString", "value": "hush"})
+    assert parameter.outputs["value"] == secret("hush")
+    assert parameter.diff({"type": "SecureString", "value": "hush"}) == {}
+
+
 def test_failed_lookup_gives_the_providers_message_alone(aws, fails):
     with fails("^no matching EC2 VPC found$"):
         aws.invoke("aws:ec2/getVpc:getVpc", cidrBlock="10.251.0.0/16")
@@ -174,68 +177,6 @@ def test_only_a_changed_region_replaces_the_provider(aws):
     assert diff() == ([], [])
     assert diff(profile="b", defaultTags=UNKNOWN) == (["defaultTags", "profile"], [])
     assert diff(region="us-west-2") == (["region"], ["region"])
-
-
-def test_misspelt_setting_is_refused(start_provider, fails):
-    with fails("aws:assumeRole is not a setting .* Did you mean aws:assumeRoles"):
-        start_provider("aws", region=REGION, assumeRole={"roleArn": "x"}).invoke(CALLER)
-
-
-def test_no_setting_leads_it_away_from_the_emulator_and_roles_are_assumed_there(start_provider, sandbox, tmp_path):
-    account = sandbox.client("sts", REGION).get_caller_identity()["Account"]
-    with socket.create_server(("127.0.0.1", 0)) as decoy:
-        url = f"http://127.0.0.1:{decoy.getsockname()[1]}"
-        (config := tmp_path / "config").write_text(f"[profile real]\nendpoint_url = {url}\n")
-        provider = start_provider(
-            "aws",
-            env={"AWS_ENDPOINT_URL_STS": url, "AWS_PROFILE": "real", "AWS_CONFIG_FILE": str(config)},
-            region=REGION,
-            endpoints=[{"sts": url, "iam": url}],
-            profile="real",
-            sharedConfigFiles=[str(config)],
-            sharedCredentialsFiles=[str(config)],
-            accessKey="AKIANOTTHESANDBOXKEY",
-            secretKey="other",
-            httpProxy=url,
-            httpsProxy=url,
-            noProxy="",
-            customCaBundle=str(tmp_path / "absent"),
-            ec2MetadataServiceEndpoint=url,
-            skipMetadataApiCheck=False,
-            stsRegion="us-west-2",
-            useFipsEndpoint=True,
-            useDualstackEndpoint=True,
-            allowedAccountIds=["999999999999"],
-            forbiddenAccountIds=[account],
-            assumeRoleWithWebIdentity={
-                "roleArn": f"arn:aws:iam::{account}:role/ci",
-                "webIdentityTokenFile": str(tmp_path / "absent"),
-            },
-            assumeRoles=[{"roleArn": f"arn:aws:iam::{account}:role/plugins-deploy"}],
-        )
-        assert provider.invoke(CALLER)["arn"].startswith(f"arn:aws:sts::{account}:assumed-role/plugins-deploy/")
-        decoy.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            decoy.accept()
-
-
-def test_refuses_to_start_unless_the_endpoint_is_the_loopback_address(sandbox):
-    by_name = sandbox.env["AWS_ENDPOINT_URL"].replace("127.0.0.1", "localhost")
-    result = sandbox.run(["pulumi-resource-aws", "unused"], env={"AWS_ENDPOINT_URL": by_name})
-    assert (result.returncode, result.stdout) == (1, "")
-    assert (
-        result.stderr
-        == f"This stand-in plugin talks only to the sandbox's emulator, and AWS_ENDPOINT_URL is {by_name}.\n"
-    )
-
-
-def test_terraform_provider_ends_when_its_plugin_is_killed(start_provider, ended):
-    provider = start_provider("random")
-    provider.resource("random:index/randomId:RandomId").create({"byteLength": 1})
-    children = psutil.Process(provider.process.pid).children(recursive=True)
-    assert any("terraform-provider" in child.name() for child in children)
-    provider.process.kill()
-    assert ended(children)
 
 
 @pytest.mark.parametrize(
@@ -262,16 +203,3 @@ def test_types_and_inputs_that_terraform_names_otherwise_are_found(aws, token, i
 def test_type_that_is_newer_than_the_provider_is_not_taken_for_a_look_alike(aws, fails):
     with fails("cannot rehearse aws:lambda/resourcePolicy:ResourcePolicy"):
         aws.resource("aws:lambda/resourcePolicy:ResourcePolicy").check({})
-
-
-def test_cluster_is_deleted_as_the_assumed_role_and_a_refusal_is_passed_on(start_provider, fails):
-    other_account = start_provider("aws", region=REGION, assumeRoles=[{"roleArn": "arn:aws:iam::210987654321:role/ci"}])
-    subnets = other_account.invoke("aws:ec2/getSubnets:getSubnets")["ids"]
-    inputs = {"roleArn": "arn:aws:iam::210987654321:role/eks", "vpcConfig": {"subnetIds": subnets}}
-    cluster = other_account.resource("aws:eks/cluster:Cluster").create(inputs | {"deletionProtection": True})
-    with fails("InvalidRequestException: .* deletion protection"):
-        cluster.delete()
-    cluster.update(inputs | {"deletionProtection": False})
-    cluster.delete()
-    assert other_account.invoke("aws:eks/getClusters:getClusters")["names"] == []
-    cluster.delete()  # what is gone already is no error

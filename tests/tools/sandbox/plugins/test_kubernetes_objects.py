@@ -112,6 +112,12 @@ def test_existing_object_can_be_read_by_id(kubernetes):
     assert found["properties"]["spec"]["ports"][0]["port"] == 443
 
 
+def test_awkward_text_arrives_as_it_is(kubernetes, cluster):
+    text = 'a: "b"\t\\ \x7f \x85 \u2028 \ufeff é \U0001f600\r\n# c'
+    kubernetes.resource(CONFIG_MAP).create(config_map("awkward", data=text))
+    assert cluster.get("configmap/awkward")["data"] == {"key": text}
+
+
 def test_secrets_stay_secret(kubernetes, cluster):
     hidden = kubernetes.resource(CONFIG_MAP).create(config_map("hidden", data=secret("hush")))
     assert hidden.inputs["data"] == hidden.outputs["data"] == {"key": secret("hush")}
@@ -130,6 +136,15 @@ def test_custom_resources_without_schemas_are_accepted_with_one_warning(kubernet
     for version, kind in (("apps/v1", "Deploymint"), ("node.k8s.io/v1beta1", "RuntimeClass")):
         with fails("no matches for kind"):
             kubernetes.resource(f"kubernetes:{version}:{kind}").create({"apiVersion": version, "kind": kind})
+
+
+def test_manifests_are_parsed_and_charts_as_components_are_refused(kubernetes, fails):
+    text = "apiVersion: v1\nkind: ConfigMap\ndata: {day: 2026-12-01}\n---\n"
+    assert [each["data"] for each in kubernetes.invoke("kubernetes:yaml:decode", text=text)["result"]] == [
+        {"day": "2026-12-01"}
+    ]
+    with fails("does not stand in for kubernetes:helm.sh/v4:Chart"):
+        kubernetes.call("Construct", type="kubernetes:helm.sh/v4:Chart")
 
 
 def test_caller_without_an_access_entry_is_refused(start_provider, cluster, fails):

@@ -35,7 +35,7 @@ class State:
 
     @classmethod
     def from_outputs(cls, shape: Shape, struct: Struct) -> "State":
-        outputs = from_struct(struct)
+        outputs = reveal(from_struct(struct))
         meta = json.loads(outputs.get(_META, "{}"))
         private = base64.b64decode(meta.get("private", ""))
         return cls(to_terraform(shape, outputs), private, meta.get("unfinished", False))

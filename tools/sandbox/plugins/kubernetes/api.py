@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import ssl
 import tempfile
 import threading
@@ -43,6 +44,12 @@ def _root(api_version: str) -> str:
     return f"/apis/{quote(api_version)}" if "/" in api_version else f"/api/{quote(api_version)}"
 
 
+def _encode(body: Any) -> bytes:
+    """JSON that is YAML too, as the server reads a patch: YAML takes no surrogate pairs, and these only if escaped."""
+    text = json.dumps(body, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+
+
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     deadline, pause = time.monotonic() + seconds, 0.02
     while not condition():
@@ -82,7 +89,7 @@ class Api:
             connection.request(
                 method,
                 f"{path}?{urlencode(query)}",
-                None if body is None else json.dumps(body, ensure_ascii=False).encode(),
+                None if body is None else _encode(body),
                 {"Content-Type": media, "Accept": "application/json", **self._authorization},
             )
             response = connection.getresponse()

@@ -1,6 +1,7 @@
 """A local AWS and Kubernetes that the real Pulumi engine can deploy to."""
 
 import importlib.util
+import os
 
 _EXTRA_MODULES = ("moto", "boto3", "flask", "rattler", "msgpack", "psutil", "filelock")
 
@@ -11,6 +12,8 @@ class SandboxError(Exception):
 
 def require_extra() -> None:
     """Call before importing anything else of the sandbox, so that a missing extra is no ImportError."""
+    if os.name != "posix":
+        raise SandboxError("The sandbox's programs do not exist for Windows. Run it under WSL.")
     if missing := [name for name in _EXTRA_MODULES if importlib.util.find_spec(name) is None]:
         raise SandboxError(
             f"This command needs the `sandbox` extra (missing: {', '.join(missing)}). Install eks-platform again from "

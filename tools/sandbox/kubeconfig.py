@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ _SECTIONS = {"clusters": "cluster", "users": "user", "contexts": "context"}
 
 
 def make_token(cluster: str, access_key: str, role_arn: str | None) -> str:
-    return _TOKEN_PREFIX + base64.urlsafe_b64encode(json.dumps([cluster, access_key, role_arn]).encode()).decode()
+    # Each token differs: an API server remembers whose a token is, and the key may since stand for another caller.
+    claims = [cluster, access_key, role_arn, os.urandom(8).hex()]
+    return _TOKEN_PREFIX + base64.urlsafe_b64encode(json.dumps(claims).encode()).decode()
 
 
 def read_token(token: str) -> tuple[str, str, str | None]:
     """The cluster, access key and role of a token. Raises ValueError for anything else."""
-    cluster, access_key, role_arn = json.loads(base64.urlsafe_b64decode(token.removeprefix(_TOKEN_PREFIX)))
+    cluster, access_key, role_arn, _ = json.loads(base64.urlsafe_b64decode(token.removeprefix(_TOKEN_PREFIX)))
     return cluster, access_key, role_arn
 
 

@@ -32,6 +32,15 @@ def test_a_role_without_an_entry_is_not_admitted(eks_cluster):
     assert "You must be logged in" in result.stderr
 
 
+def test_a_new_caller_does_not_inherit_the_access_of_the_last(local_aws, eks_cluster):
+    assert may(eks_cluster, None, "list pods")
+    local_aws.set_caller(ROLE + "newcomer")
+    try:
+        assert not may(eks_cluster, None, "list pods")
+    finally:
+        local_aws.set_caller(ROLE + "ci/deployer")
+
+
 def test_a_creator_that_declined_has_only_what_it_is_then_given(make_cluster):
     cluster = make_cluster(accessConfig={"authenticationMode": "API", "bootstrapClusterCreatorAdminPermissions": False})
     assert "You must be logged in" in cluster.kubectl("get", "--raw", "/api").stderr

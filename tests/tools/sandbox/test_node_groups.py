@@ -169,6 +169,16 @@ def test_a_bad_launch_template_is_refused(eks_cluster, make_template, refused, d
         eks_cluster.add_group(launchTemplate={"name": make_template(**data)}, **params)
 
 
+def test_a_cluster_holds_thirty_groups(eks_cluster, refused):
+    empty = {"minSize": 0, "desiredSize": 0, "maxSize": 1}
+    room = 30 - len(eks_cluster.call("list_nodegroups")["nodegroups"])
+    groups = [eks_cluster.add_group(scalingConfig=empty) for _ in range(room)]
+    with refused("ResourceLimitExceeded"):
+        eks_cluster.add_group()
+    for group in groups:
+        eks_cluster.call("delete_nodegroup", nodegroupName=group["nodegroupName"])
+
+
 def test_an_update_that_names_no_release_takes_the_newest_and_cannot_go_back(eks_cluster, make_template, refused):
     template = {"name": make_template()}
     group = eks_cluster.add_group(launchTemplate=template, releaseVersion="1.36.1-20260601")

@@ -8,6 +8,7 @@ from .node_objects import scaling_group_name
 from .rules import check_name, subnets_in_one_vpc
 from .state import Cluster, cluster_of, find, finished_update, given, in_use, invalid, new_resource
 
+_DEFAULT_QUOTA = 30
 _SIZES = {"minSize": "MinSize", "maxSize": "MaxSize", "desiredSize": "DesiredCapacity"}
 
 
@@ -17,6 +18,10 @@ def create_node_group(call: Call) -> Json:
     check_name("node group", name, 63)
     if name in cluster.node_groups:
         raise in_use(f"NodeGroup already exists with name {name} and cluster name {cluster.name}")
+    if len(cluster.node_groups) >= _DEFAULT_QUOTA:
+        raise AwsError(
+            "ResourceLimitExceededException", f"By default a cluster has {_DEFAULT_QUOTA} node groups at most."
+        )
     subnets_in_one_vpc(call.scope, call.params["subnets"], cluster.vpc_id)
     group, template = _validated_description(call, cluster)
     access.admit_nodes(cluster, group["nodeRole"], "EC2_LINUX")

@@ -26,7 +26,7 @@ from .requirements import (
 from .roles import PolicyArns, attachment_problems
 from .section import rule
 from .values import Flag, Many, Scalar, Whole, Words, as_list, name_problems, tidied
-from .versions import major_minor
+from .versions import KARPENTER_SINCE, major_minor
 
 FARGATE = "fargate"
 MOST_POOLS = 100
@@ -182,6 +182,19 @@ class KarpenterConfig(HelmConfig):
             yield Problem(
                 "version", f"Karpenter {self.version} lacks the v1 APIs. Remove the key, or use a 1.x version."
             )
+
+    @rule
+    def _version_knows_the_pools_words(self) -> Iterator[Problem]:
+        if not self.version:
+            return
+        for name, pool in self.node_pools.items():
+            for word in (pool.disruption.consolidation_policy, *(each.operator for each in pool.requirements)):
+                if word in KARPENTER_SINCE and major_minor(self.version) < major_minor(KARPENTER_SINCE[word]):
+                    yield Problem(
+                        f"nodePools.{shown(name)}",
+                        f"Karpenter {self.version} does not know {word}. "
+                        f"Use another choice, or karpenter.version {KARPENTER_SINCE[word]} or later.",
+                    )
 
     @rule
     def _pool_names(self) -> Iterator[Problem]:

@@ -79,7 +79,7 @@ class SizeConfig(Section):
     def _complete(cls, values: dict[str, Any]) -> dict[str, Any]:
         if values.get("desired") is None:
             # A fault in min is reported there, and not again here.
-            values["desired"] = values["min"] if re.fullmatch(r"\s*[0-9]+(\.0)?\s*", str(values.get("min"))) else 0
+            values["desired"] = values["min"] if re.fullmatch(r"\s*[0-9]{1,9}(\.0)?\s*", str(values.get("min"))) else 0
         return values
 
     @rule

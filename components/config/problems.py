@@ -56,7 +56,7 @@ def shown(value: object) -> str:
     """A user's value for a message: short, on one line, and quoted only where it would be hard to see."""
     if isinstance(value, str) and re.fullmatch(r"[!-~]{1,200}", value):
         return value
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = _printable(json.dumps(value, ensure_ascii=False, default=str))
     return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "..."
 
 

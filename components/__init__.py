@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .account import Account as Account
     from .addons.addons import Addons as Addons
+    from .addons.load_balancer_controller import LoadBalancerController as LoadBalancerController
     from .autoscaler.autoscaler import ClusterAutoscaler as ClusterAutoscaler
     from .cluster.cluster import Cluster as Cluster
     from .cluster.existing import ExistingCluster as ExistingCluster
@@ -37,6 +38,7 @@ else:
         "FargateProfile": "cluster.fargate",
         "FloxNodes": "flox.flox_nodes",
         "Karpenter": "karpenter.karpenter",
+        "LoadBalancerController": "addons.load_balancer_controller",
         "ManagedNodeGroup": "nodes.managed",
         "NetworkHandle": "network.handle",
         "NvidiaDevicePlugin": "nodes.device_plugin",

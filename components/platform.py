@@ -6,6 +6,7 @@ import pulumi
 
 from .account import Account
 from .addons.addons import Addons
+from .addons.load_balancer_controller import LoadBalancerController
 from .autoscaler.autoscaler import ClusterAutoscaler
 from .cluster.abilities import ruled_out
 from .cluster.access import plan_access
@@ -81,7 +82,7 @@ class Platform:
         config = self._config
         if isinstance(config.cluster, ExistingClusterConfig):
             existing = ExistingCluster("cluster", config.cluster, self.account)
-            if problems := [*ruled_out(config, existing.handle), *version_problems(config, existing.handle.version)]:
+            if problems := [*ruled_out(config, existing), *version_problems(config, existing.handle.version)]:
                 raise ConfigError(problems)
             return existing
         if config.cluster and self.network:
@@ -108,15 +109,28 @@ class Platform:
 
     def _start_controllers(self, cluster: ClusterHandle, flox: FloxNodes | None) -> None:
         config, addons = self._config, self._config.addons
-        controllers: list[pulumi.Resource] = []
-        if config.karpenter:
-            controllers.append(Karpenter("karpenter", config.karpenter, cluster, flox=flox))
-        if has_self_managed_nodes(config):
-            controllers.append(TerminationHandler("termination-handler", addons.node_termination_handler, cluster))
+        has_hosts = bool(system_hosts(config))
+        if (
+            has_hosts
+        ):  # First, and so gone last: Karpenter ends a node only once the CSI driver has detached its volumes.
+            cluster = self._with_addons(cluster)
         if config.cluster_autoscaler:
             ClusterAutoscaler("cluster-autoscaler", config.cluster_autoscaler, cluster)
-        if addons.ebs_csi or addons.metrics_server or addons.load_balancer_controller or addons.extra:
-            Addons("addons", addons, cluster, after=controllers)
+        releases: list[pulumi.Resource] = []
+        if config.karpenter:
+            releases.append(Karpenter("karpenter", config.karpenter, cluster, flox=flox))
+        if has_self_managed_nodes(config):
+            releases.append(TerminationHandler("termination-handler", addons.node_termination_handler, cluster))
+        cluster = cluster.after(*releases)
+        if not has_hosts:  # Karpenter's nodes are the only ones.
+            cluster = self._with_addons(cluster)
+        if addons.load_balancer_controller:
+            LoadBalancerController("load-balancer-controller", addons.load_balancer_controller, cluster)
+
+    def _with_addons(self, cluster: ClusterHandle) -> ClusterHandle:
+        addons = self._config.addons
+        wanted = addons.ebs_csi or addons.metrics_server or addons.extra
+        return cluster.after(Addons("addons", addons, cluster)) if wanted else cluster
 
     def _export_network(self, network: NetworkHandle) -> None:
         self.outputs |= {

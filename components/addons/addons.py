@@ -1,7 +1,5 @@
 """The add-ons that a stack turns on."""
 
-from collections.abc import Sequence
-
 import pulumi
 import pulumi_kubernetes as k8s
 
@@ -11,47 +9,27 @@ from ..cluster.workload_role import WorkloadRole
 from ..component import Component
 from ..config import AddonConfig, AddonsConfig, ExtraAddonConfig, WorkloadRoleConfig
 from ..naming import fit
-from .load_balancer_controller import LoadBalancerController
 
 _ROLE_NAME_LIMIT = 50
 
 
 class Addons(Component):
-    """Storage, metrics, load balancers and any other EKS add-on.
-
-    `after` is for Karpenter and other controllers: their nodes may be the only ones, and their Services must exist
-    before the load balancer controller does.
-    """
+    """Storage, metrics and any other EKS add-on that runs as ordinary pods."""
 
     def __init__(
-        self,
-        name: str,
-        config: AddonsConfig,
-        cluster: ClusterHandle,
-        opts: pulumi.ResourceOptions | None = None,
-        *,
-        after: Sequence[pulumi.Resource] = (),
+        self, name: str, config: AddonsConfig, cluster: ClusterHandle, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__("Addons", name, cluster.account, opts)
-        self._label, self._cluster = name, cluster
-        self._compute = [*cluster.system.ready, *after]
-
-        installed = [self._extra(addon, settings) for addon, settings in config.extra.items()]
+        self._label, self._cluster, self._compute = name, cluster, cluster.system.ready
         if config.ebs_csi:
-            installed.append(self._ebs_csi(config.ebs_csi))
+            self._ebs_csi(config.ebs_csi)
         if config.metrics_server:
-            installed.append(self._metrics_server(config.metrics_server))
-        if config.load_balancer_controller:
-            LoadBalancerController(
-                "load-balancer-controller",
-                config.load_balancer_controller,
-                cluster,
-                [*self._compute, *installed],
-                self._child(),
-            )
+            self._metrics_server(config.metrics_server)
+        for addon, settings in config.extra.items():
+            self._extra(addon, settings)
         self.register_outputs({})
 
-    def _ebs_csi(self, config: AddonConfig) -> pulumi.Resource:
+    def _ebs_csi(self, config: AddonConfig) -> None:
         cluster = self._cluster
         policy = cluster.account.managed_policy("service-role/AmazonEBSCSIDriverPolicy")
         role = WorkloadRole.for_controller(
@@ -75,11 +53,10 @@ class Addons(Component):
             volume_binding_mode="WaitForFirstConsumer",  # The volume is made in the zone that its pod gets.
             opts=cluster.inside(self, [driver]),
         )
-        return driver
 
-    def _metrics_server(self, config: AddonConfig) -> pulumi.Resource:
+    def _metrics_server(self, config: AddonConfig) -> None:
         configuration = {"tolerations": self._cluster.system.tolerations}
-        return install_addon(
+        install_addon(
             "metrics-server",
             config,
             self._cluster,
@@ -88,11 +65,11 @@ class Addons(Component):
             configuration=configuration,
         )
 
-    def _extra(self, addon: str, config: ExtraAddonConfig) -> pulumi.Resource:
+    def _extra(self, addon: str, config: ExtraAddonConfig) -> None:
         needs = list(self._compute)
         if config.role:
             role = WorkloadRoleConfig.model_construct(**dict(config.role))
             needs.append(
                 WorkloadRole(fit(f"{self._label}-{addon}", _ROLE_NAME_LIMIT), role, self._cluster, self._child())
             )
-        return install_addon(addon, config, self._cluster, self._child(needs), owner=self._label)
+        install_addon(addon, config, self._cluster, self._child(needs), owner=self._label)

@@ -1,6 +1,5 @@
 """Turns Ingresses and Services into AWS load balancers."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pulumi
@@ -17,14 +16,13 @@ _IMAGE = "public.ecr.aws/eks/aws-load-balancer-controller"
 
 
 class LoadBalancerController(Component):
-    """Its webhook fails every new Service while it starts, so it comes `after` all else that makes one."""
+    """Its webhook fails every new Service while it starts, so give it `cluster.after(...)` all that makes one."""
 
     def __init__(
         self,
         name: str,
         config: HelmConfig,
         cluster: ClusterHandle,
-        after: Sequence[pulumi.Resource],
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         account = cluster.account
@@ -47,5 +45,5 @@ class LoadBalancerController(Component):
         if cluster.network.isolated or account.partition != "aws":  # It fails on services that it cannot reach.
             values["enableShield"] = values["enableWaf"] = False
             values["enableWafv2"] = not cluster.network.isolated
-        install_chart(name, _CHART, config, cluster, values, cluster.inside(self, [role, *after]))
+        install_chart(name, _CHART, config, cluster, values, cluster.inside(self, [role, *cluster.system.ready]))
         self.register_outputs({"roleArn": role.arn})

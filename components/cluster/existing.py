@@ -40,6 +40,9 @@ class ExistingCluster(Component):
         agent = _if_found(
             lambda: aws.eks.get_addon(cluster_name=wanted.name, addon_name="eks-pod-identity-agent", opts=lookups)
         )
+        modes = {access.authentication_mode for access in cluster.access_configs}
+        # The aws-auth ConfigMap may admit anyone, and cannot be read from here.
+        self.admits_deployer = modes != {"API"} or _has_entry(wanted.name, account)
         super().__init__("ExistingCluster", name, account, opts)
 
         authority = cluster.certificate_authorities[0].data
@@ -61,7 +64,7 @@ class ExistingCluster(Component):
             kubernetes=kubernetes_provider(name, credentials, cluster.endpoint, self._child()),
             oidc=Oidc(oidc.arn, issuer.removeprefix("https://")) if oidc else None,
             has_pod_identity=agent is not None,
-            has_access_entries=any(access.authentication_mode != "CONFIG_MAP" for access in cluster.access_configs),
+            has_access_entries=bool(modes - {"CONFIG_MAP"}),
             cni_has_own_role=False,  # It may have, but AWS cannot tell us of a CNI that is no add-on.
             prefix_delegation=config.prefix_delegation or ipv6,
             image_registry=config.image_registry,
@@ -72,6 +75,14 @@ class ExistingCluster(Component):
     def host_system_pods(self, groups: Sequence[pulumi.Resource], taints: Sequence[Taint] = ()) -> ClusterHandle:
         """A handle whose controllers also wait for these groups. The cluster has its own CoreDNS."""
         return replace(self.handle, system_pods=SystemPods(tuple(groups), tuple(taints)))
+
+
+def _has_entry(cluster_name: str, account: Account) -> bool:
+    principal, lookups = account.deployer_arn, account.lookups
+    entry = _if_found(
+        lambda: aws.eks.get_access_entry(cluster_name=cluster_name, principal_arn=principal, opts=lookups)
+    )
+    return entry is not None
 
 
 def _if_found(lookup: Callable[[], T]) -> T | None:

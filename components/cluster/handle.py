@@ -1,7 +1,8 @@
 """What others need to know of a cluster, whoever made it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import pulumi
 import pulumi_kubernetes as k8s
@@ -75,6 +76,10 @@ class ClusterHandle:
                 "Pass the handle that Cluster.host_system_pods([node group, ...]) returns."
             )
         return self.system_pods
+
+    def after(self, *resources: pulumi.Resource) -> Self:
+        """A handle whose controllers also start after these, and go before them."""
+        return replace(self, system_pods=replace(self.system, ready=(*self.system.ready, *resources)))
 
     def inside(self, parent: pulumi.Resource, after: Iterable[pulumi.Resource] = ()) -> pulumi.ResourceOptions:
         """Options for a Kubernetes resource in this cluster."""

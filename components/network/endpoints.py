@@ -1,16 +1,18 @@
 """Private routes from the VPC to AWS services."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pulumi
 import pulumi_aws as aws
 
 from ..account import Account
 from ..component import Component
-from ..config import ConfigError, NetworkConfig, Problem
+from ..config import ConfigError, Problem
 from ..naming import part_of
 from .handle import Subnet
 from .security_groups import HTTPS, admit, security_group
+
+Service = aws.ec2.GetVpcEndpointServiceResult
 
 _GATEWAY_SERVICES = frozenset({"s3", "dynamodb"})
 
@@ -21,8 +23,9 @@ class Endpoints(Component):
     def __init__(
         self,
         name: str,
-        config: NetworkConfig,
+        services: Mapping[str, Service],
         vpc_id: pulumi.Input[str],
+        vpc_cidr: str,
         subnets: Sequence[Subnet],
         route_table_ids: Sequence[pulumi.Input[str]],
         account: Account,
@@ -30,15 +33,14 @@ class Endpoints(Component):
     ) -> None:
         super().__init__("Endpoints", name, account, opts)
         group_ids = []
-        if set(config.endpoints) - _GATEWAY_SERVICES:
+        if services.keys() - _GATEWAY_SERVICES:
             group = security_group(name, "Interface endpoints", vpc_id, account, self._child())
             # By range, since Fargate pods and each cluster in the VPC have groups of their own.
-            admit(name, group.id, HTTPS, account, self._child(), cidrs=(config.cidr,))
+            admit(name, group.id, HTTPS, account, self._child(), cidrs=(vpc_cidr,))
             group_ids.append(group.id)
 
-        for service in config.endpoints:
+        for service, offered in services.items():
             gateway = service in _GATEWAY_SERVICES
-            offered = _lookup_service(service, "Gateway" if gateway else "Interface", account)
             # Not every service is in every zone; the others reach it across zones.
             served = [subnet.id for subnet in subnets if subnet.zone in offered.availability_zones]
             aws.ec2.VpcEndpoint(
@@ -56,7 +58,8 @@ class Endpoints(Component):
         self.register_outputs({})
 
 
-def _lookup_service(service: str, kind: str, account: Account) -> aws.ec2.GetVpcEndpointServiceResult:
+def lookup_service(service: str, account: Account) -> Service:
+    kind = "Gateway" if service in _GATEWAY_SERVICES else "Interface"
     # In China some names start with "cn." and some do not.
     names = [f"{prefix}com.amazonaws.{account.region}.{service}" for prefix in ("", "cn.")]
     try:

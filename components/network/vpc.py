@@ -9,7 +9,7 @@ from ..account import Account
 from ..component import Component
 from ..config import NetworkConfig
 from ..naming import part_of
-from .endpoints import Endpoints
+from .endpoints import Endpoints, lookup_service
 from .flow_logs import FlowLogs
 from .handle import NetworkHandle, Subnet, subnet_ids
 from .plan import Tier, ipv4_range, ipv6_range, tiers_of
@@ -30,6 +30,7 @@ class Vpc(Component):
         self, name: str, config: NetworkConfig, account: Account, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         self._zones = choose_zones(config.zones, account)
+        services = {service: lookup_service(service, account) for service in config.endpoints}
         super().__init__("Vpc", name, account, opts)
         self._label, self._config, self._account = name, config, account
 
@@ -60,10 +61,12 @@ class Vpc(Component):
                 self._associate("intra", subnet, unrouted)
         if config.vpn_gateway:
             self._attach_vpn_gateway(tables)
-        if config.endpoints:
+        if services:
             table_ids = [table.id for table in tables.values()]
             egress.append(
-                Endpoints(f"{name}-endpoints", config, self.vpc.id, private, table_ids, account, self._child())
+                Endpoints(
+                    f"{name}-endpoints", services, self.vpc.id, config.cidr, private, table_ids, account, self._child()
+                )
             )
         if config.flow_logs:
             FlowLogs(f"{name}-flow-logs", self.vpc.id, account, self._child())

@@ -60,6 +60,8 @@ class SelfManagedNodeGroup(NodeGroup):
             min_size=config.size.min,
             desired_capacity=config.size.desired,
             max_size=config.size.max,
+            # After a new `min` the provider would wait for exactly the size that it last saw, and time out.
+            wait_for_capacity_timeout="0" if config.autoscaled else None,
             vpc_zone_identifiers=subnet_ids(part.subnets),
             capacity_rebalance=config.capacity == "spot",
             mixed_instances_policy=self._instances(),

@@ -24,7 +24,7 @@ def _options(
     """Rehearse, check and start eks-platform projects."""
 
 
-def main() -> None:
+def application() -> typer.Typer:
     app = typer.Typer(
         callback=_options,
         no_args_is_help=True,
@@ -35,4 +35,8 @@ def main() -> None:
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
         app.command(found.name.replace("_", "-"), context_settings=getattr(module, "CONTEXT", None))(module.command)
-    app(prog_name="eks-platform")
+    return app
+
+
+def main() -> None:
+    application()(prog_name="eks-platform")

@@ -47,7 +47,7 @@ def load_stack(
     for check in extra_rules:
         found += attempt(check, sound)
     if problems := _refusals(found):
-        raise ConfigError(problems)
+        raise ConfigError(sorted(problems, key=_section_order))
     return config, found
 
 
@@ -58,6 +58,11 @@ def _ignored(in_text: list[Problem], sections: Mapping[str, object]) -> set[str]
 
 def _refusals(found: Iterable[Problem]) -> list[Problem]:
     return [problem for problem in found if not isinstance(problem, Notice)]
+
+
+def _section_order(problem: Problem) -> int:
+    section = problem.path.partition(".")[0]
+    return SECTIONS.index(section) if section in SECTIONS else len(SECTIONS)
 
 
 def _version_problems(config: StackConfig, today: date) -> Iterator[Problem]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema
@@ -55,7 +56,7 @@ def _price(text: str) -> str:
     price = text.removeprefix("$")
     if not re.fullmatch(r"[0-9]*\.?[0-9]+", price) or float(price) <= 0.001:
         raise ValueError(f"{shown(text)} is not a price. Give US dollars an hour, above 0.001, such as 0.20.")
-    return price
+    return f"{Decimal(price).normalize():f}"  # so that adding quotes to 0.20 changes nothing
 
 
 class SizeConfig(Section):

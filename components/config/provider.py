@@ -53,6 +53,8 @@ def read_provider(settings: Mapping[str, str]) -> tuple[ProviderSettings, list[P
 def decoded(text: str) -> Any:
     """Pulumi passes a mapping or a list as JSON, a scalar as its text, and an empty value as no text."""
     try:
+        # Under a locale that is not UTF-8, Python has escaped the environment's other bytes.
+        text = text.encode(errors="surrogateescape").decode(errors="replace")
         value = json.loads(text) if text.strip() else None
         return None if value == [] else value
     except (ValueError, RecursionError):

@@ -66,7 +66,7 @@ SPELLINGS = [
     ("group: {instanceTypes: ' M7I.LARGE', labels: , taints: , userData: ''}", "group: {}"),
     (
         "group: {capacity: SPOT, type: SelfManaged, maxPrice: 0.20}",
-        "group: {capacity: spot, type: self-managed, maxPrice: '0.2'}",
+        "group: {capacity: spot, type: self-managed, maxPrice: '0.20'}",
     ),
     ("group: {size: 2}", "group: {size: {min: 2, desired: 2, max: 2}}"),
     (
@@ -172,6 +172,11 @@ def test_a_sound_stack_gets_no_warning(change):
 )
 def test_a_risk_is_a_warning_and_no_refusal(change, path, words):
     assert_only(load(change)[1], path, words)
+
+
+def test_text_survives_a_locale_that_is_not_utf8():
+    tags = '{"Owner": "Zoë"}'.encode().decode("ascii", "surrogateescape")
+    assert load({"tags": tags})[0].tags == {"Owner": "Zoë"}
 
 
 def test_support_ends_after_its_last_day():

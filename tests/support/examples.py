@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from tests.support.projects import PACK, ROOT, Project, example_file
 
@@ -80,9 +80,17 @@ def rehearsed(tmp_path_factory, reference):
     crds = reference / "karpenter-provider-aws" / "crds"
     loaded = {}
 
-    def load(scenario):
-        file = folder / f"{scenario.stacks[-1]}.pickle"
-        with FileLock(f"{file}.lock"):
+    def file_of(scenario):
+        return folder / f"{scenario.stacks[-1]}.pickle"
+
+    def record(scenario, wait):
+        """False if another process is at it."""
+        file = file_of(scenario)
+        try:
+            lock = FileLock(f"{file}.lock").acquire(blocking=wait)
+        except Timeout:
+            return False
+        with lock:
             if not file.exists():
                 try:
                     result = _record(scenario, tmp_path_factory.mktemp(scenario.stacks[-1]), crds)
@@ -90,7 +98,14 @@ def rehearsed(tmp_path_factory, reference):
                     # Recorded like a result, so that every later test fails at once instead of trying again.
                     result = traceback.format_exc()
                 file.write_bytes(pickle.dumps(result))
-            return pickle.loads(file.read_bytes())
+        return True
+
+    def load(scenario):
+        # Rather than idle while the other worker records this one, record one that is still to come.
+        spare = list(SCENARIOS) if "PYTEST_XDIST_WORKER" in os.environ else []
+        while not record(scenario, wait=not spare):
+            record(spare.pop(), wait=False)
+        return pickle.loads(file_of(scenario).read_bytes())
 
     def recording_of(name):
         (scenario,) = (each for each in SCENARIOS if name in each.stacks)

@@ -46,6 +46,9 @@ class Document:
         return dict(yaml.load(yaml.serialize(self._root), _TextLoader))
 
     def save(self) -> None:
+        for _, node in _walk(self._root):
+            if isinstance(node, yaml.CollectionNode):
+                node.flow_style = False  # between braces the writer would quote some plain values, such as an empty one
         self._target.unlink(missing_ok=True)  # it may be a link that leads out of the copy
         self._target.write_text(yaml.serialize(self._root, allow_unicode=True), encoding="utf-8")
 

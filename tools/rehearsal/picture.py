@@ -9,6 +9,7 @@ from .graph import Graph
 from .subnets import Subnet, select
 
 _REACHES = ("public", "private", "isolated")
+_LAYOUT = '%%{init: {"flowchart": {"wrappingWidth": 480, "rankSpacing": 24}}}%%'
 _STYLES = {
     "public": "fill:#fdf0d5,stroke:#b7791f",
     "private": "fill:#dcecfb,stroke:#2b6cb0",
@@ -23,7 +24,7 @@ def draw(graph: Graph, subnets: Sequence[Subnet]) -> str | None:
     residents: dict[str, list[str]] = defaultdict(list)
     for cluster in graph.of_type("aws:eks:Cluster"):
         for subnet_id in cluster.get("vpcConfig", "subnetIds", default=[]):
-            residents[subnet_id].append(f"control plane of {cluster.get('name')} ({cluster.get('version')})")
+            residents[subnet_id].append(f"{cluster.get('name')} control plane, {cluster.get('version')}")
     for gateway in graph.of_type("aws:ec2:NatGateway"):
         residents[gateway.get("subnetId")].append("NAT gateway")
     for instance in graph.of_type("aws:ec2:Instance"):
@@ -36,7 +37,7 @@ def draw(graph: Graph, subnets: Sequence[Subnet]) -> str | None:
     ids = {subnet.id: f"s{index}" for index, subnet in enumerate(shown)}
     lines = [*_zones(shown, ids, residents), *_nodes(compute, shown, ids)]
     lines += [f"classDef {name} {style},color:#1a202c" for name, style in _STYLES.items()]
-    return "\n  ".join(["flowchart TB", *lines])
+    return "\n  ".join([f"{_LAYOUT}\nflowchart TB", *lines])
 
 
 def _zones(subnets: Sequence[Subnet], ids: dict[str, str], residents: dict[str, list[str]]) -> Iterator[str]:
@@ -58,18 +59,20 @@ def _nodes(compute: Sequence[Compute], subnets: Sequence[Subnet], ids: dict[str,
     for each in compute:
         sharing[tuple(ids[subnet.id] for subnet in select(subnets, each.subnet_terms))].append(each)
     for index, (homes, members) in enumerate(sharing.items()):
-        yield f"n{index}[{_label(*(_describe(member) for member in members))}]:::nodes"
+        # A group alone in its box takes two lines, so that a row of zonal groups stays narrow.
+        lines = [": ".join(_describe(each)) for each in members] if len(members) > 1 else _describe(members[0])
+        yield f"n{index}[{_label(*lines)}]:::nodes"
         if homes:
             yield f"{' & '.join(homes)} --- n{index}"
 
 
-def _describe(compute: Compute) -> str:
+def _describe(compute: Compute) -> list[str]:
     types = compute.instance_types
     facts = [types[0] + (f" and {len(types) - 1} more" if len(types) > 1 else "")] if types else []
     if compute.style in (Style.MANAGED, Style.SELF_MANAGED):
         facts.append(" to ".join(map(str, dict.fromkeys([compute.minimum, compute.maximum]))) + " nodes")
     facts += ["Flox"] * (FLOX_LABEL in compute.labels) + ["tainted"] * bool(compute.taints)
-    return ": ".join(filter(None, [compute.title, ", ".join(facts)]))
+    return list(filter(None, [compute.title, ", ".join(facts)]))
 
 
 def _label(*lines: str) -> str:

@@ -15,6 +15,10 @@ def test_a_value_reaches_pulumi_as_it_was_typed(stack_file, typed):
     assert f"demo:value: {typed}\n" in saved(stack_file(f"config:\n  demo:value: {typed}\n"))
 
 
+def test_an_empty_value_between_braces_stays_null(stack_file):
+    assert saved(stack_file("config: {demo:a: {b: , c: 12:30}}")) == "config:\n  demo:a:\n    b:\n    c: 12:30\n"
+
+
 def test_a_bom_crlf_anchors_and_merges_are_read(stack_file):
     text = "\ufeffconfig:\r\n  demo:a: &base {version: 1.30}\r\n  demo:b: {<<: *base, name: ' x '}\r\n"
 

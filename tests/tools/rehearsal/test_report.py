@@ -105,7 +105,7 @@ def test_the_picture_joins_nodes_to_their_own_subnets_and_keeps_names_as_text(re
 
     picture = draw(Graph([wide, zonal]), subnets)
 
-    assert 'n0["node group a#34;#93;#60;b#62;: t3.large, 1 to 3 nodes"]' in picture
+    assert 'n0["node group a#34;#93;#60;b#62;<br>t3.large, 1 to 3 nodes"]' in picture
     assert "s0 & s1 --- n0" in picture
     assert "  s1 --- n1" in picture
     assert "10.0.2.0/24" not in picture

@@ -7,7 +7,7 @@ from typing import Any
 from ..graph import UNKNOWN, Graph, Resource
 from ..report import Change, Effect
 from ..runs import Run, Step
-from .rolls import DERIVED, rolls
+from .rolls import DERIVED, replaced_cluster_of, rolls
 from .wording import NOT_YET_KNOWN, differences, subject
 
 _CRITICAL = {
@@ -115,6 +115,8 @@ class _Teller:
         return {key: UNKNOWN if isinstance(value, str) and value in new_ids else value for key, value in inputs.items()}
 
     def _indirect_reasons(self, step: Step) -> list[str]:
+        if step.op == "replace" and (cluster := replaced_cluster_of(step.resource, self.graph, self.steps)):
+            return [f"it follows {subject(cluster)}"]
         earlier = [each for each in self._changed_prerequisites(step) if step.op != "replace" or each.op != "update"]
         if earlier:
             names = sorted(subject(each.old or each.resource) for each in earlier)

@@ -31,7 +31,7 @@ def rolls(before: Graph, after: Graph, steps: Mapping[str, Step]) -> Iterator[Ch
         step = steps.get(new.resource.urn)
         own = differences(old.resource.inputs, new.resource.inputs) if step else {}
         template = differences(_inputs(old.template), _inputs(new.template))
-        if step and step.op == "replace" and _loses_its_cluster(new, after, steps):
+        if step and step.op == "replace" and replaced_cluster_of(new.resource, after, steps):
             reasons, consequence = ["its cluster is replaced"], "Every node goes, and new ones join the new cluster."
         elif new.style == Style.POOL:
             reasons, consequence = _pool_roll(new, own, template, steps)
@@ -44,9 +44,11 @@ def rolls(before: Graph, after: Graph, steps: Mapping[str, Step]) -> Iterator[Ch
             yield Change(Effect.ROLLED, new.title, new.resource.urn, tuple(dict.fromkeys(reasons)), consequence)
 
 
-def _loses_its_cluster(compute: Compute, graph: Graph, steps: Mapping[str, Step]) -> bool:
-    clusters = (each for each in graph.prerequisites(compute.resource) if each.kind == "aws:eks:Cluster")
-    return any(each.urn in steps and steps[each.urn].op == "replace" for each in clusters)
+def replaced_cluster_of(resource: Resource, graph: Graph, steps: Mapping[str, Step]) -> Resource | None:
+    """The cluster that this waits for, as it was, if it is replaced."""
+    earlier = graph.prerequisites(graph[resource.urn]) if resource.urn in graph else []
+    clusters = (steps[each.urn] for each in earlier if each.kind == "aws:eks:Cluster" and each.urn in steps)
+    return next((step.old for step in clusters if step.op == "replace"), None)
 
 
 def _inputs(resource: Resource | None) -> Mapping[str, object]:

@@ -70,7 +70,7 @@ def _differing(old: Any, new: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any
         old, new = old or {}, new or {}
         for key in dict.fromkeys([*old, *new]):
             # tagsAll repeats tags, and the rest is the provider's own bookkeeping.
-            if key != "tagsAll" and not key.startswith("__"):
+            if key not in ("tagsAll", "compat") and not key.startswith("__"):
                 yield from _differing(old.get(key), new.get(key), (*path, key))
     elif _are_records(old) and _are_records(new) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):

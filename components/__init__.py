@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .account import Account as Account
-    from .addons.addons import Addons as Addons
+    from .addons.addon import Addon as Addon
+    from .addons.ebs_csi import EbsCsi as EbsCsi
     from .addons.load_balancer_controller import LoadBalancerController as LoadBalancerController
     from .autoscaler.autoscaler import ClusterAutoscaler as ClusterAutoscaler
     from .cluster.cluster import Cluster as Cluster
@@ -28,11 +29,12 @@ else:
     # Loaded on first use, so that a config error and the command line never wait for the AWS SDK.
     _HOMES = {
         "Account": "account",
-        "Addons": "addons.addons",
+        "Addon": "addons.addon",
         "Bastion": "network.bastion",
         "Cluster": "cluster.cluster",
         "ClusterAutoscaler": "autoscaler.autoscaler",
         "ClusterHandle": "cluster.handle",
+        "EbsCsi": "addons.ebs_csi",
         "ExistingCluster": "cluster.existing",
         "ExistingVpc": "network.existing",
         "FargateProfile": "cluster.fargate",

@@ -8,8 +8,8 @@ import pulumi
 import pulumi_kubernetes as k8s
 
 from .account import keep_secret
-from .cluster.handle import SYSTEM_NAMESPACE, ClusterHandle
-from .config import HelmConfig
+from .cluster.handle import ClusterHandle
+from .config import SYSTEM_NAMESPACE, HelmConfig
 from .merging import overlay
 
 # Twice the default: a pod on Fargate, or one that waits for Karpenter's first node, can need most of that.

@@ -1,14 +1,8 @@
 """Settings that follow from others, filled in so that each component needs only its own section."""
 
-from fnmatch import fnmatchcase
-
 from .config import ClusterConfig, ExtraAddonConfig, NetworkConfig, StackConfig
 
 _MONITORING_AGENT = "eks-node-monitoring-agent"
-
-
-def has_self_managed_nodes(config: StackConfig) -> bool:
-    return any(group.type == "self-managed" for group in config.node_groups.values())
 
 
 def with_implied_settings(config: StackConfig) -> StackConfig:
@@ -39,7 +33,7 @@ def with_implied_settings(config: StackConfig) -> StackConfig:
 def _needed_endpoints(config: StackConfig) -> list[str]:
     if not config.isolated:
         return []
-    self_managed = has_self_managed_nodes(config)
+    self_managed = config.has_self_managed_groups
     needs = {
         "ec2 ecr.api ecr.dkr s3 sts eks eks-auth": config.cluster,
         "ssm ssmmessages": config.cluster or config.bastion,
@@ -52,7 +46,7 @@ def _needed_endpoints(config: StackConfig) -> list[str]:
 
 def _may_run_on_fargate(namespace: str, config: StackConfig) -> bool:
     selectors = [selector for profile in config.fargate.values() for selector in profile.selectors]
-    return any(fnmatchcase(namespace, selector.namespace) for selector in selectors)
+    return any(selector.covers(namespace) for selector in selectors)
 
 
 def _repairs_nodes(config: StackConfig) -> bool:

@@ -5,7 +5,8 @@ from typing import Any
 import pulumi
 
 from .account import Account
-from .addons.addons import Addons
+from .addons.addon import METRICS_SERVER, Addon
+from .addons.ebs_csi import EbsCsi
 from .addons.load_balancer_controller import LoadBalancerController
 from .autoscaler.autoscaler import ClusterAutoscaler
 from .cluster.abilities import ruled_out
@@ -27,7 +28,7 @@ from .config import (
     version_problems,
 )
 from .flox.flox_nodes import FloxNodes
-from .implied import has_self_managed_nodes, with_implied_settings
+from .implied import with_implied_settings
 from .karpenter.karpenter import Karpenter
 from .network.bastion import Bastion
 from .network.existing import ExistingVpc
@@ -109,28 +110,25 @@ class Platform:
 
     def _start_controllers(self, cluster: ClusterHandle, flox: FloxNodes | None) -> None:
         config, addons = self._config, self._config.addons
-        has_hosts = bool(system_hosts(config))
-        if (
-            has_hosts
-        ):  # First, and so gone last: Karpenter ends a node only once the CSI driver has detached its volumes.
-            cluster = self._with_addons(cluster)
         if config.cluster_autoscaler:
             ClusterAutoscaler("cluster-autoscaler", config.cluster_autoscaler, cluster)
-        releases: list[pulumi.Resource] = []
-        if config.karpenter:
-            releases.append(Karpenter("karpenter", config.karpenter, cluster, flox=flox))
-        if has_self_managed_nodes(config):
-            releases.append(TerminationHandler("termination-handler", addons.node_termination_handler, cluster))
-        cluster = cluster.after(*releases)
-        if not has_hosts:  # Karpenter's nodes are the only ones.
-            cluster = self._with_addons(cluster)
-        if addons.load_balancer_controller:
-            LoadBalancerController("load-balancer-controller", addons.load_balancer_controller, cluster)
+        # Karpenter ends a node only once its volumes are detached, so the driver should outlast its nodes. It can if
+        # a group hosts it; otherwise it runs on them.
+        storage_first = bool(system_hosts(config))
+        if addons.ebs_csi and storage_first:
+            cluster = cluster.after(EbsCsi("ebs-csi", addons.ebs_csi, cluster))
 
-    def _with_addons(self, cluster: ClusterHandle) -> ClusterHandle:
-        addons = self._config.addons
-        wanted = addons.ebs_csi or addons.metrics_server or addons.extra
-        return cluster.after(Addons("addons", addons, cluster)) if wanted else cluster
+        started: list[pulumi.Resource] = []
+        if config.has_self_managed_groups:
+            started.append(TerminationHandler("termination-handler", addons.node_termination_handler, cluster))
+        if config.karpenter:
+            cluster = cluster.after(Karpenter("karpenter", config.karpenter, cluster, flox=flox))
+        if addons.ebs_csi and not storage_first:
+            started.append(EbsCsi("ebs-csi", addons.ebs_csi, cluster))
+        by_name = {METRICS_SERVER: addons.metrics_server, **addons.extra}
+        started += [Addon(name, settings, cluster) for name, settings in by_name.items() if settings]
+        if addons.load_balancer_controller:
+            LoadBalancerController("load-balancer-controller", addons.load_balancer_controller, cluster.after(*started))
 
     def _export_network(self, network: NetworkHandle) -> None:
         self.outputs |= {

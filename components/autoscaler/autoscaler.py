@@ -3,10 +3,10 @@
 import pulumi
 import pulumi_kubernetes as k8s
 
-from ..cluster.handle import SYSTEM_NAMESPACE, ClusterHandle
+from ..cluster.handle import ClusterHandle
 from ..cluster.workload_role import WorkloadRole
 from ..component import Component
-from ..config import ClusterAutoscalerConfig, autoscaler_image_tag
+from ..config import SYSTEM_NAMESPACE, ClusterAutoscalerConfig, autoscaler_image_tag
 from ..nodes.autoscaler_tags import discovery_tags
 from .permissions import NAME, aws_policy, cluster_rules, namespace_rules
 

@@ -6,7 +6,7 @@ import pulumi
 
 from ..component import Component
 from ..config import AddonConfig
-from .addon import install_addon
+from .eks_addon import install_addon
 from .fargate import FargateProfile
 from .handle import ClusterHandle, SystemPods
 

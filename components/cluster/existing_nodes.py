@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pulumi_aws as aws
 
 from ..account import STACK_TAG, Account
-from ..config import ConfigError, ExistingCluster, Problem
+from ..config import ClusterLookup, ConfigError, Problem
 
 NodeGroup = aws.eks.GetNodeGroupResult
 
@@ -17,7 +17,7 @@ def their_node_groups(cluster_name: str, account: Account) -> list[NodeGroup]:
     return [group for group in groups if (group.tags or {}).get(STACK_TAG) != account.stack_name]
 
 
-def node_subnets(config: ExistingCluster, groups: Sequence[NodeGroup]) -> Sequence[str]:
+def node_subnets(config: ClusterLookup, groups: Sequence[NodeGroup]) -> Sequence[str]:
     """Never the control plane's: those are often tiny, or have no route out."""
     subnet_ids = config.subnet_ids or sorted({subnet_id for group in groups for subnet_id in group.subnet_ids})
     if not subnet_ids:
@@ -27,7 +27,7 @@ def node_subnets(config: ExistingCluster, groups: Sequence[NodeGroup]) -> Sequen
 
 
 def node_security_groups(
-    config: ExistingCluster, groups: Sequence[NodeGroup], eks_group_id: str, account: Account
+    config: ClusterLookup, groups: Sequence[NodeGroup], eks_group_id: str, account: Account
 ) -> tuple[str, ...]:
     """The groups named, or else those that all its nodes have; either way with exactly one cluster-tagged group.
 

@@ -7,10 +7,10 @@ import pulumi
 import pulumi_aws as aws
 
 from ..component import Component
-from ..config import FargateProfileConfig, FargateSelector
+from ..config import SYSTEM_NAMESPACE, FargateProfileConfig, FargateSelector
 from ..iam import Role, trust_service
 from ..network.handle import subnet_ids
-from .handle import SYSTEM_NAMESPACE, ClusterHandle
+from .handle import ClusterHandle
 
 
 class FargateProfile(Component):

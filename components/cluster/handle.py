@@ -9,9 +9,8 @@ import pulumi_kubernetes as k8s
 
 from ..account import Account
 from ..config import Taint
+from ..config.placement import CRITICAL_ADDONS_ONLY
 from ..network.handle import NetworkHandle
-
-SYSTEM_NAMESPACE = "kube-system"
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,9 @@ class SystemPods:
         own: list[k8s.core.v1.TolerationArgsDict] = [
             {"key": taint.key, "operator": "Exists", "effect": taint.effect}
             for taint in self.taints
-            if taint.key != "CriticalAddonsOnly"
+            if taint.key != CRITICAL_ADDONS_ONLY
         ]
-        return [{"key": "CriticalAddonsOnly", "operator": "Exists"}, *own]
+        return [{"key": CRITICAL_ADDONS_ONLY, "operator": "Exists"}, *own]
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import pulumi
 
 from ..account import Account
 from ..component import Component
-from ..config import AddonsConfig
+from ..config import SYSTEM_NAMESPACE, AddonsConfig
 from ..iam import Role, Statement, actions, allow, document
-from .addon import install_addon
-from .handle import SYSTEM_NAMESPACE, ClusterHandle
+from .eks_addon import install_addon
+from .handle import ClusterHandle
 from .service_account import trust_irsa
 
 

@@ -7,9 +7,9 @@ import pulumi
 import pulumi_aws as aws
 
 from ..component import Component
-from ..config import WorkloadRoleConfig
+from ..config import SYSTEM_NAMESPACE, WorkloadRoleConfig
 from ..iam import Role
-from .handle import SYSTEM_NAMESPACE, ClusterHandle
+from .handle import ClusterHandle
 from .service_account import trust_irsa, trust_pod_identity
 
 

@@ -5,16 +5,16 @@ from .account import AccountConfig
 from .addons import AddonConfig, AddonsConfig, ExtraAddonConfig, HelmConfig
 from .autoscaler import ClusterAutoscalerConfig
 from .bastion import BastionConfig
-from .cluster import ClusterConfig, ExistingCluster, ExistingClusterConfig, LogsConfig
+from .cluster import ClusterConfig, ClusterLookup, ExistingClusterConfig, LogsConfig
 from .disruption import Budget, DisruptionConfig
 from .fargate import FargateProfileConfig, FargateSelector
 from .flox import FloxConfig
 from .instances import Architecture, architecture_of, max_pods_with_prefixes
 from .karpenter import KarpenterConfig, NodePoolConfig
 from .kubelet import KubeletConfig
-from .kubernetes import Taint
+from .kubernetes import SYSTEM_NAMESPACE, Taint
 from .loader import load_stack
-from .network import ExistingNetwork, ExistingNetworkConfig, NetworkConfig, SubnetsConfig
+from .network import ExistingNetworkConfig, NetworkConfig, NetworkLookup, SubnetsConfig
 from .node_groups import NodeGroupConfig, SizeConfig, SshConfig
 from .nodes import DiskConfig, NodeSettings
 from .placement import FLOX_TAINT, system_hosts, system_taints
@@ -37,6 +37,7 @@ __all__ = [
     "KARPENTER_CHART",
     "LOAD_BALANCER_CHART",
     "NVIDIA_DEVICE_PLUGIN",
+    "SYSTEM_NAMESPACE",
     "TERMINATION_HANDLER_CHART",
     "AccessConfig",
     "AccountConfig",
@@ -47,12 +48,11 @@ __all__ = [
     "Budget",
     "ClusterAutoscalerConfig",
     "ClusterConfig",
+    "ClusterLookup",
     "ConfigError",
     "DiskConfig",
     "DisruptionConfig",
-    "ExistingCluster",
     "ExistingClusterConfig",
-    "ExistingNetwork",
     "ExistingNetworkConfig",
     "ExtraAddonConfig",
     "FargateProfileConfig",
@@ -63,6 +63,7 @@ __all__ = [
     "KubeletConfig",
     "LogsConfig",
     "NetworkConfig",
+    "NetworkLookup",
     "NodeGroupConfig",
     "NodePoolConfig",
     "NodeSettings",

@@ -211,7 +211,7 @@ class ClusterConfig(Section):
                 yield Problem(f"access[{index}]", f"{grant[0]} has the level {grant[1]} twice. Merge the two entries.")
 
 
-class ExistingCluster(Section):
+class ClusterLookup(Section):
     """A cluster that something else made."""
 
     name: ClusterName = Field(description="The cluster's name.")
@@ -226,7 +226,7 @@ class ExistingCluster(Section):
 class ExistingClusterConfig(Section):
     """A cluster that this stack adds nodes to, and does not otherwise change."""
 
-    existing: ExistingCluster = Field(description="Which cluster.")
+    existing: ClusterLookup = Field(description="Which cluster.")
     image_registry: ImageRegistry | None = Field(default=None, description=_REGISTRY)
     prefix_delegation: Flag = Field(
         default=False, description="Says that its VPC CNI uses prefix delegation, so that new nodes hold more pods."

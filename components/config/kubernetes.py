@@ -9,6 +9,7 @@ from .problems import shown
 from .section import Section
 from .values import DNS_LABEL, AlsoTakes, Amount, AnySpelling, Scalar, Text, matching
 
+SYSTEM_NAMESPACE = "kube-system"
 FLOX_LABEL = "flox.dev/enabled"
 OUR_DOMAIN = "eks-platform"
 

@@ -155,7 +155,7 @@ class NetworkConfig(Section):
             )
 
 
-class ExistingNetwork(Section):
+class NetworkLookup(Section):
     """A VPC that something else made: give either `stack`, or `vpcId` with `privateSubnetIds`."""
 
     stack: Annotated[Text, matching(r"[\w.-]+(/[\w.-]+){0,2}", "a stack, such as org/project/stack")] | None = Field(
@@ -188,7 +188,7 @@ class ExistingNetwork(Section):
 class ExistingNetworkConfig(Section):
     """A VPC that this stack uses and does not change."""
 
-    existing: ExistingNetwork = Field(description="Where to find the VPC.")
+    existing: NetworkLookup = Field(description="Where to find the VPC.")
 
     @classmethod
     def _unknown_key(cls, key: str) -> tuple[str | None, str]:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import tomli_w
 
 from ..config import FloxConfig, UserDataPart
+from ..config.kubernetes import FLOX_LABEL
 from ..config.nodeadm import NEW_TABLES, OLD_TABLES, containerd_forms
 from ..nodes.node_config import node_config_part
 
 RUNTIME = "flox"
-FLOX_LABEL = {"flox.dev/enabled": "true"}
+FLOX_LABELS = {FLOX_LABEL: "true"}
 SHIM = "/usr/local/bin/containerd-shim-flox-v2"
 
 _LATEST_RPM = "https://flox.dev/downloads/yumrepo/flox.{arch}-linux.rpm"

@@ -6,7 +6,7 @@ import pulumi_kubernetes as k8s
 from ..cluster.handle import ClusterHandle
 from ..component import Component
 from ..config import FLOX_TAINT, ConfigError, FloxConfig, NodeSettings, Problem
-from .bootstrap import FLOX_LABEL, RUNTIME
+from .bootstrap import FLOX_LABELS, RUNTIME
 
 
 class FloxNodes(Component):
@@ -23,7 +23,7 @@ class FloxNodes(Component):
                 metadata={"name": RUNTIME},
                 handler=RUNTIME,
                 scheduling={
-                    "node_selector": FLOX_LABEL,
+                    "node_selector": FLOX_LABELS,
                     # Even while no node has the taint, so that pods started now survive `dedicated` later.
                     "tolerations": [{"key": FLOX_TAINT.key, "operator": "Exists", "effect": FLOX_TAINT.effect}],
                 },

@@ -56,7 +56,7 @@ class Bastion(Component):
             ami=latch(part_of(name, architecture), newest.insecure_value, self._child()),
             instance_type=config.instance_type,
             subnet_id=(network.public_subnets if public else network.private_subnets)[0].id,
-            associate_public_ip_address=True if public else None,
+            associate_public_ip_address=public,
             vpc_security_group_ids=[group.id],
             iam_instance_profile=role.instance_profile().name,
             key_name=config.key_name,

@@ -3,9 +3,9 @@
 import pulumi
 import pulumi_kubernetes as k8s
 
-from ..cluster.handle import SYSTEM_NAMESPACE, ClusterHandle
+from ..cluster.handle import ClusterHandle
 from ..component import Component
-from ..config import NVIDIA_DEVICE_PLUGIN
+from ..config import NVIDIA_DEVICE_PLUGIN, SYSTEM_NAMESPACE
 from .spec import GPU_LABEL
 
 _NAME = "nvidia-device-plugin"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..config import FLOX_TAINT, FloxConfig, NodeSettings, Taint, UserDataPart, max_pods_with_prefixes
-from ..flox.bootstrap import FLOX_LABEL, flox_parts
+from ..flox.bootstrap import FLOX_LABELS, flox_parts
 
 GROUP_LABEL = "eks-platform/node-group"
 GPU_LABEL = "eks-platform/nvidia-device-plugin"
@@ -45,7 +45,7 @@ def describe_node(
     if needs_device_plugin(settings):
         labels[GPU_LABEL] = "true"
     if settings.runtime == "flox" and flox:
-        labels |= FLOX_LABEL
+        labels |= FLOX_LABELS
         taints += (FLOX_TAINT,) if flox.dedicated else ()
         # After the user's parts, which may set up the proxy or the mirror that the install needs.
         parts += flox_parts(flox, settings.architectures, settings.user_data)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ..cluster import ClusterConfig
+from ..kubernetes import SYSTEM_NAMESPACE
 from ..problems import Notice, Problem, shown
 from ..provider import ProviderSettings
 from ..roles import RoleConfig, WorkloadRoleConfig
 from ..section import attempt, readable, walk
 from ..stack import StackConfig
-from .scheduling import SYSTEM_NAMESPACE
 
 _USE_A_PROFILE = "Describe the sign-in in a profile in ~/.aws/config, and set aws:profile in place of this key."
 

@@ -1,19 +1,20 @@
 """Whether CoreDNS and each controller has somewhere to run."""
 
+import json
 from collections.abc import Iterator
 
 from ..cluster import ClusterConfig
 from ..fargate import FargateProfileConfig
 from ..instances import known_types
 from ..karpenter import FARGATE
+from ..kubernetes import SYSTEM_NAMESPACE
 from ..node_groups import NodeGroupConfig
-from ..placement import admits_system_pods, steady_size, system_hosts, uses_fargate
+from ..placement import admits_system_pods, steady_size, system_hosts, taints_of, uses_fargate
 from ..problems import Notice, Problem, counted, listed, shown, suggestion
 from ..section import attempt, key_of
 from ..stack import StackConfig
 from .network import pods_per_node
 
-SYSTEM_NAMESPACE = "kube-system"
 _COREDNS_REPLICAS = 2
 _ADDON_REPLICAS = 2
 # aws-node, kube-proxy and the Pod Identity agent.
@@ -111,6 +112,21 @@ def _addons_have_nodes(config: StackConfig) -> Iterator[Problem]:
         )
 
 
+def _extra_addons_tolerate_the_hosts(config: StackConfig) -> Iterator[Problem]:
+    """We cannot add tolerations to them: each add-on's schema has them in another place, or not at all."""
+    pools = config.karpenter.node_pools.values() if config.karpenter else ()
+    nodes = [*(config.node_groups[name] for name in system_hosts(config)), *pools]
+    hard = [[taint.key for taint in taints_of(config, node) if taint.effect != "PreferNoSchedule"] for node in nodes]
+    if system_hosts(config) and all(hard):
+        for name, addon in config.addons.extra.items():
+            if '"tolerations"' not in json.dumps(addon.configuration, default=dict):
+                yield Notice(
+                    f"addons.extra.{shown(name)}",
+                    f"every node that could host it has a taint, such as {hard[0][0]}. Unless the add-on tolerates it "
+                    "by default, add tolerations to its configuration, or its creation will time out.",
+                )
+
+
 def _has_open_pool(config: StackConfig) -> bool:
     pools = config.karpenter.node_pools.values() if config.karpenter else ()
     return any(admits_system_pods(config, pool) for pool in pools)
@@ -124,6 +140,8 @@ def _hosts_hold_the_system_pods(config: StackConfig) -> Iterator[Problem]:
         needed += config.karpenter.replicas
     if not (config.cluster_autoscaler or _has_open_pool(config)):
         needed += _ADDON_REPLICAS * len(_addons_in_use(config))
+    elif config.addons.ebs_csi and not config.cluster_autoscaler:  # It starts before Karpenter can add a node.
+        needed += _ADDON_REPLICAS
     daemons, room = _PODS_ON_EVERY_NODE + bool(config.addons.ebs_csi), 0
     for name in hosts:
         group = config.node_groups[name]
@@ -161,6 +179,7 @@ STACK_RULES = (
     _karpenter_has_a_place,
     _node_controllers_have_a_host,
     _addons_have_nodes,
+    _extra_addons_tolerate_the_hosts,
     _hosts_hold_the_system_pods,
     _fargate_leaves_the_system_namespace,
 )

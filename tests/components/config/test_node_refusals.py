@@ -204,6 +204,11 @@ def test_a_pool_that_would_launch_nothing_is_refused(change, path, words):
     ("karpenter: {replicas: 3}", "karpenter.runOn", "needs 3 nodes"),
     ("karpenter: {runOn: web}, group: {instanceTypes: m7g.medium}", "karpenter.runOn", "does not fit m7g.medium"),
     ("nodeGroups: {system: {instanceTypes: t3.micro, size: 1}}", "nodeGroups.system", "room for 1 pod"),
+    (
+        "nodeGroups: {system: {kubelet: {maxPods: 6}}}, pool: {}, addons: {ebsCsi: true}",
+        "nodeGroups.system",
+        "controllers need 6",
+    ),
     (f"{EMPTY_SYSTEM}, {JOBS}, clusterAutoscaler: ", "clusterAutoscaler", "nowhere to run"),
     (f"{NO_GROUPS}, {JOBS}, clusterAutoscaler: ", "clusterAutoscaler", "no group to resize"),
     (

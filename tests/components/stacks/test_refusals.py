@@ -37,7 +37,7 @@ def test_all_faults_are_reported_together_before_any_resource(sandbox, tmp_path)
             "cluster.access: you are deploying as",
         ),
         ("network", {"zones": ["us-east-1a", "us-east-1z"]}, "network.zones: there is no us-east-1z"),
-        ("network", {"endpoints": ["s3", "ecr.dkrr"]}, "network.endpoints: us-east-1 has no endpoint for ecr.dkrr"),
+        ("network", {"endpoints": ["s3", "ecrr.dkr"]}, "network.endpoints: us-east-1 has no endpoint for ecrr.dkr"),
     ],
     ids=["deployer", "zone", "endpoint"],
 )

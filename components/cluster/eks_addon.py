@@ -21,13 +21,13 @@ def install_addon(
     cluster: ClusterHandle,
     opts: pulumi.ResourceOptions,
     *,
-    owner: str,
+    owner: str | None = None,
     configuration: Mapping[str, Any] | None = None,
     role_arn: pulumi.Input[str] | None = None,
     preserve: bool = False,
 ) -> aws.eks.Addon:
-    """`owner` is the logical name of the parent; `role_arn` is for IRSA."""
-    name = part_of(owner, addon)
+    """`owner` starts the logical name; `role_arn` is for IRSA."""
+    name = part_of(owner, addon) if owner else addon
     values = overlay(configuration or {}, config.configuration)
     return aws.eks.Addon(
         name,

@@ -79,6 +79,8 @@ class ProjectFile(Document):
         self.assumptions = []
         self.remove("backend")
         self.remove("stackConfigDir")  # stack files are written beside this one
+        if self.remove("plugins", "providers"):
+            self.assumptions.append("The plugins that Pulumi.yaml names are left out, since they could reach AWS.")
         own_environment = [self.remove("runtime", "options", key) for key in ("virtualenv", "toolchain")]
         if any(own_environment):
             self.assumptions.append("The program runs on this command's Python packages, not on its own virtualenv.")

@@ -201,12 +201,13 @@ class StackRehearsal:
 
     def _foreseen_changes(self, preview: Run) -> list[Change]:
         deployed = self.recording.graph
-        refusals = protection_refusals(deployed, preview)
+        refusals = []
         if any(map(is_protection, preview.errors)):
             # The engine may stop planning at a protected resource. Show all that the protection holds back.
             stack = self._stack(self.file)
             stack.unprotect()
             preview = self._operate("preview without protection", stack.preview)
+            refusals = protection_refusals(deployed, preview)
         return [*refusals, *version_refusals(deployed, preview, self.file), *effects(deployed, preview.graph, preview)]
 
     def _lift_protection(self, file: StackFile) -> None:

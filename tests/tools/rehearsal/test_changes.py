@@ -158,3 +158,11 @@ def test_a_renamed_cluster_is_status_3_though_its_protection_fails_the_preview(c
     (critical,) = (each for each in report.changes if each.critical)
     assert (critical.subject, critical.reasons[0]) == ("cluster base", "name: base → renamed")
     assert critical.consequence.startswith("The old one is deleted first")
+
+
+def test_removing_the_cluster_shows_all_that_its_protection_holds_back(change):
+    report = change(lambda stack: [stack.pop(key) for key in ("cluster", "flox", "nodeGroups", "karpenter")])
+
+    assert report.exit_status == 3
+    assert list(told(report, Effect.REFUSED)) == ["cluster base", "KMS key cluster"]
+    assert [each.subject for each in report.changes if each.critical] == ["KMS key cluster", "cluster base"]

@@ -59,14 +59,17 @@ def test_a_broken_file_is_named_in_a_usage_error(stack_file, text):
         stack_file(text)
 
 
-def test_the_project_loses_its_backend_and_its_own_environment(tmp_path):
+def test_the_project_loses_its_backend_its_plugins_and_its_own_environment(tmp_path):
     file = tmp_path / "Pulumi.yaml"
     file.write_text("name: demo\nbackend: {url: 's3://real'}\nruntime: {name: python, options: {virtualenv: venv}}\n")
+    file.write_text(file.read_text() + "plugins: {providers: [{name: aws, path: bin}]}\n")
 
     project = ProjectFile(file)
 
-    assert yaml.safe_load(file.read_text()) == {"name": "demo", "runtime": {"name": "python", "options": {}}}
-    assert "virtualenv" in project.assumptions[0]
+    runtime = {"name": "python", "options": {}}
+    assert yaml.safe_load(file.read_text()) == {"name": "demo", "runtime": runtime, "plugins": {}}
+    assert "plugins" in project.assumptions[0]
+    assert "virtualenv" in project.assumptions[1]
 
 
 def role(name, account="111122223333"):

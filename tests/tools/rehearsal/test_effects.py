@@ -35,6 +35,7 @@ def encoded(text):
     [
         ({"labels": None}, {"labels": {"a.b/c": "d"}}, "label a.b/c: none → d"),
         ({"on": False}, {"on": True}, "on: false → true"),
+        ({"d": [{"ebs": {"volumeSize": 20}}]}, {"d": [{"ebs": {"volumeSize": 80}}]}, "disk size in GiB: 20 → 80"),
         ({}, {"size": 0}, "size: none → 0"),
         ({"arn": "a"}, {"arn": UNKNOWN}, "arn: a value known only at deploy"),
         ({"p": '{"S": [{"A": ["a", "b", "c", "d"]}]}'}, {"p": '{"S":[{"A":["a","b","c"]}]}'}, "p.S[0].A: removes d"),

@@ -28,17 +28,15 @@ def is_protection(error: Diagnostic) -> bool:
     return bool(re.search(r"marked for protection|because it is protected", error.message))
 
 
-def protection_refusals(deployed: Graph, preview: Run) -> list[Change]:
+def protection_refusals(deployed: Graph, unprotected: Run) -> list[Change]:
+    """`unprotected` is a preview over the same state with its protection lifted."""
     reason = "Pulumi protects it from being deleted or replaced"
     advice = "If that is meant, lift the protection (deletionProtection: false) in a change of its own first."
-    # The engine names the resource in the message, and not always beside it.
-    named = (
-        each for each in deployed if any(is_protection(e) and f'"{each.urn}"' in e.message for e in preview.errors)
-    )
     return [
-        Change(Effect.REFUSED, subject(resource), resource.urn, (reason,), advice)
-        for resource in named
-        if is_infrastructure(resource)
+        Change(Effect.REFUSED, subject(deployed[step.urn]), step.urn, (reason,), advice)
+        for step in unprotected.steps
+        if step.op == "delete" or (step.op == "replace" and step.resource.protect)
+        if step.urn in deployed and deployed[step.urn].protect and is_infrastructure(step.resource)
     ]
 
 

@@ -35,6 +35,7 @@ _PROPERTIES = {
     "imageId": "AMI",
     "instanceType": "instance type",
     "instanceTypes": "instance types",
+    "mixedInstancesPolicy.launchTemplate.overrides": "instance types",
     "releaseVersion": "AMI release",
     "scalingConfig.desiredSize": "desired size",
     "scalingConfig.maxSize": "maximum size",
@@ -95,6 +96,8 @@ def _sentence(path: KeyPath, old: Any, new: Any) -> str:
     name = _PROPERTIES.get(dotted(path), dotted(path).removeprefix("spec."))
     if len(path) > 1 and path[-2] in ("labels", "tags"):
         name = f"{str(path[-2]).removesuffix('s')} {path[-1]}"
+    if path[-2:] == ("ebs", "volumeSize"):
+        name = "disk size" if isinstance(new, str) else "disk size in GiB"
     if path[-1] == "userData" and new not in (UNKNOWN, SECRET):
         return _user_data_sentence(decode(old or ""), decode(new or ""))
     if path == ("version",) and all(re.fullmatch(r"1\.\d\d", str(each)) for each in (old, new)):
@@ -111,6 +114,8 @@ def _sentence(path: KeyPath, old: Any, new: Any) -> str:
 def _shown(value: Any) -> str:
     if value is None or value == []:
         return "none"
+    if isinstance(value, Mapping) and list(value) == ["instanceType"]:
+        return _shown(value["instanceType"])
     if isinstance(value, list):
         text = ", ".join(_shown(item) for item in value)
     else:

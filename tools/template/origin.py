@@ -36,16 +36,18 @@ def origin_from(record: Mapping[str, Any] | None) -> Origin:
             f"the installer kept no record of where {NAME} came from. Complete the line in requirements.txt.",
         )
     url, had_secrets = _without_secrets(record["url"])
+    url = url.replace(" ", "%20")  # pip records a repository's path unescaped, and a space ends a requirement's URL
     caveat = None
     if had_secrets:
         caveat = "requirements.txt leaves out the credentials in the package's URL. Give them to pip some other way."
     elif url.startswith("file:"):
-        caveat = "requirements.txt points at a path on this machine. Before you share the project, use a git URL."
+        caveat = "requirements.txt points at a path on this machine. To share the project, use a URL that others reach."
 
     if record.get("dir_info", {}).get("editable"):
         return Origin(f"-e {url}{EXTRA}", caveat)
     if vcs := record.get("vcs_info"):
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+        # The pip that comes with Python 3.11 refuses a repository's URL that has no host.
+        url = f"{vcs['vcs']}+{url.replace('file:///', 'file://localhost/')}@{vcs['commit_id']}"
     options = {
         "sha256": record.get("archive_info", {}).get("hashes", {}).get("sha256"),
         "subdirectory": record.get("subdirectory"),

@@ -85,12 +85,13 @@ def test_file_in_place_of_the_folder_gets_a_plain_error(tmp_path):
     [
         ({"url": "https://git.example/a.git", "vcs_info": GIT}, f"git+https://git.example/a.git@{COMMIT}"),
         ({"url": "ssh://git@git.example/a.git", "vcs_info": GIT}, f"git+ssh://git@git.example/a.git@{COMMIT}"),
-        ({"url": "file:///a", "vcs_info": GIT, "subdirectory": "b"}, f"git+file:///a@{COMMIT}#subdirectory=b"),
+        ({"url": "file:///a", "vcs_info": GIT, "subdirectory": "b"}, f"git+file://localhost/a@{COMMIT}#subdirectory=b"),
         (
             {"url": "https://${U}:${P}@git.example/a", "vcs_info": GIT},
             f"git+https://${{U}}:${{P}}@git.example/a@{COMMIT}",
         ),
         ({"url": "file:///a%20b/c.whl", "archive_info": {"hashes": {"sha256": "f0"}}}, "file:///a%20b/c.whl#sha256=f0"),
+        ({"url": "file://localhost/a b", "vcs_info": GIT}, f"git+file://localhost/a%20b@{COMMIT}"),
         ({"url": "file:///a/c.whl", "archive_info": {}}, "file:///a/c.whl"),
         ({"url": "file:///a", "dir_info": {}}, "file:///a"),
     ],

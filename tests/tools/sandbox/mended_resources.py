@@ -46,16 +46,17 @@ for service, kind, placement in [
 image = aws.ssm.get_parameter(
     name="/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-arm64"
 ).insecure_value
-aws.ec2.Instance(
-    "bastion",
-    ami=image,
-    instance_type="t4g.nano",
-    subnet_id=subnets[0],
-    associate_public_ip_address=True,
-    vpc_security_group_ids=[group.id],
-    root_block_device={"encrypted": True, "volume_type": "gp3"},
-    tags=tags,
-)
+for public in (True, False):
+    aws.ec2.Instance(
+        f"public-{public}",
+        ami=image,
+        instance_type="t4g.nano",
+        subnet_id=subnets[0],
+        associate_public_ip_address=public,
+        vpc_security_group_ids=[group.id],
+        root_block_device={"encrypted": True, "volume_type": "gp3"},
+        tags=tags,
+    )
 
 template = aws.ec2.LaunchTemplate(
     "nodes", image_id=image, tag_specifications=[{"resource_type": "instance", "tags": tags}], tags=tags

@@ -107,6 +107,25 @@ def test_a_misspelt_ami_parameter_is_not_found(aws, refused):
         aws.client("ssm", "eu-west-1").get_parameter(Name=f"{AL2023.replace('arm64', 'aarch64')}/recommended/image_id")
 
 
+def test_an_endpoint_service_exists_only_if_aws_has_such_a_service(aws):
+    real = ["ecr.dkr", "eks-auth", "elasticloadbalancing", "guardduty-data", "ssmmessages"]
+    names = [f"com.amazonaws.eu-west-1.{service}" for service in (*real, "ecrr.dkr")]
+    assert (
+        aws.client("ec2", "eu-west-1").describe_vpc_endpoint_services(ServiceNames=names)["ServiceNames"] == names[:-1]
+    )
+
+
+def test_an_instance_has_a_public_address_only_if_its_subnet_gives_one(aws):
+    ec2 = aws.client("ec2", "eu-west-1")
+    vpc_id = ec2.create_vpc(CidrBlock="10.0.0.0/16")["Vpc"]["VpcId"]
+    subnet_id = ec2.create_subnet(VpcId=vpc_id, CidrBlock="10.0.0.0/24")["Subnet"]["SubnetId"]
+    for public in (False, True):
+        ec2.modify_subnet_attribute(SubnetId=subnet_id, MapPublicIpOnLaunch={"Value": public})
+        (made,) = ec2.run_instances(ImageId="ami-12345678", SubnetId=subnet_id, MinCount=1, MaxCount=1)["Instances"]
+        (reservation,) = ec2.describe_instances(InstanceIds=[made["InstanceId"]])["Reservations"]
+        assert ("PublicIpAddress" in reservation["Instances"][0]) == public
+
+
 def test_policies_are_held_to_their_quotas_white_space_aside(aws, refused):
     iam = aws.client("iam", "us-east-1")
     iam.create_policy(PolicyName="fits", PolicyDocument=policy_of(6144))

@@ -2,6 +2,20 @@
 
 from ..api import Call, Json, handles
 
+_private_instances: set[str] = set()
+
+
+@handles("ec2:RunInstances")
+def note_private_instances(call: Call) -> Json:
+    """moto gives every instance a public address. AWS asks the request, and then the subnet."""
+    reply = call.proceed()
+    asked = (call.params.get("NetworkInterfaces") or [{}])[0].get("AssociatePublicIpAddress")
+    for instance in reply["Instances"]:
+        (subnet,) = call.scope.aws("ec2:DescribeSubnets", SubnetIds=[instance["SubnetId"]])["Subnets"]
+        if not (subnet["MapPublicIpOnLaunch"] if asked is None else asked):
+            _private_instances.add(instance["InstanceId"])
+    return reply
+
 
 @handles("ec2:RunInstances")
 def give_volumes_their_defaults(call: Call) -> Json:
@@ -23,4 +37,8 @@ def complete_the_description(call: Call) -> Json:
                 instance["RootDeviceName"] = "/dev/xvda"
             if not instance.get("SecurityGroups") and instance.get("NetworkInterfaces"):
                 instance["SecurityGroups"] = instance["NetworkInterfaces"][0]["Groups"]
+            if instance["InstanceId"] in _private_instances:
+                instance |= {"PublicIpAddress": None, "PublicDnsName": ""}
+                for interface in instance.get("NetworkInterfaces", []):
+                    interface["Association"] = None
     return reply

@@ -51,6 +51,7 @@ def _node_group(group: Resource, scope: Scope) -> Grants:
     yield scope.in_region(
         "ec2", "DescribeKeyPairs DescribeRouteTables DescribeSecurityGroups DescribeSubnets DescribeVpcs"
     )
+    yield scope.in_region("autoscaling", "DescribeAutoScalingGroups")  # where the group's live size is read
     yield from _hand_over(scope, group.get("nodeRoleArn"))
     yield from scope.service_linked_role("eks-nodegroup.amazonaws.com")
     if group.get("launchTemplate"):

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import subprocess
+import sys
 from datetime import date
 from itertools import groupby
 
@@ -25,12 +26,12 @@ def tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text())
 
 
-def blocks(language):
+def blocks(language, holding=""):
     return [
         pytest.param(token.content, id=f"{page.name}:{token.map[0] + 1}")
         for page in PAGES
         for token in tokens(page)
-        if token.type == "fence" and token.info == language
+        if token.type == "fence" and token.info == language and holding in token.content
     ]
 
 
@@ -49,7 +50,7 @@ def commands(*programs):
     return found
 
 
-@pytest.mark.parametrize("text", [block for block in blocks("yaml") if "eks-platform:" in block.values[0]])
+@pytest.mark.parametrize("text", blocks("yaml", "eks-platform:"))
 def test_a_stack_file_is_valid_whole_or_laid_over_dev(text):
     written = yaml.safe_load(text)
     config = written.get("config") or overlay(example_config("dev"), written)
@@ -60,9 +61,16 @@ def test_a_stack_file_is_valid_whole_or_laid_over_dev(text):
     assert stack.cluster
 
 
-@pytest.mark.parametrize("text", blocks("python"))
+@pytest.mark.parametrize("text", blocks("python", "import pulumi"))
 def test_a_program_previews(sandbox, tmp_path, text):
     assert Project.program(tmp_path, text).stack(sandbox, example_config("dev")).preview().check().changes
+
+
+@pytest.mark.sandbox
+@pytest.mark.parametrize("text", blocks("python", "import Sandbox"))
+def test_a_script_runs(text):
+    done = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("text", blocks("sh"))

@@ -17,6 +17,8 @@ from .user_data import Join, render_user_data
 
 # How long a new node gets to join before a refresh moves on to the next.
 _WARM_UP_SECONDS = 300
+# A delete waits out the drain hook before the instances even begin to stop.
+_TIMEOUTS = pulumi.CustomTimeouts(delete="30m")
 
 
 class SelfManagedNodeGroup(NodeGroup):
@@ -53,7 +55,8 @@ class SelfManagedNodeGroup(NodeGroup):
     def _scaling_group(self, part: Slice) -> aws.autoscaling.Group:
         config, cluster = self._config, self._cluster
         # Auto Scaling takes new limits without a size, and moves the live one into them, so ignoring it is enough.
-        size_options = pulumi.ResourceOptions(ignore_changes=["desiredCapacity"] if config.autoscaled else None)
+        ignored = ["desiredCapacity"] if config.autoscaled else None
+        options = pulumi.ResourceOptions(ignore_changes=ignored, custom_timeouts=_TIMEOUTS)
         group = aws.autoscaling.Group(
             part.name,
             name_prefix=name_prefix(cluster.name, part.name),
@@ -67,7 +70,7 @@ class SelfManagedNodeGroup(NodeGroup):
             mixed_instances_policy=self._instances(),
             instance_refresh={"strategy": "Rolling", "preferences": self._refresh_preferences()},
             tags=[{"key": key, "value": value, "propagate_at_launch": True} for key, value in self._tags(part).items()],
-            opts=self._child([self.role, self._access, *cluster.node_prerequisites]).merge(size_options),
+            opts=self._child([self.role, self._access, *cluster.node_prerequisites]).merge(options),
         )
         aws.autoscaling.LifecycleHook(
             part.name,
@@ -76,7 +79,8 @@ class SelfManagedNodeGroup(NodeGroup):
             lifecycle_transition="autoscaling:EC2_INSTANCE_TERMINATING",
             heartbeat_timeout=DRAIN_SECONDS,
             default_result="CONTINUE",
-            opts=self._child(),
+            # Not deleted ahead of the group, whose last nodes would then end undrained.
+            opts=self._child().merge(pulumi.ResourceOptions(deleted_with=group)),
         )
         return group
 

@@ -129,3 +129,9 @@ def test_the_engine_really_deleted_in_that_order(rehearsed):
     kinds = [step.resource.kind for step in rehearsed("dev").destroy.steps]
     order = [NODE_POOL, NODE_CLASS, RELEASE, "aws:ec2:NatGateway", "aws:ec2:Vpc"]
     assert sorted(order, key=kinds.index) == order
+
+
+def test_a_self_managed_group_keeps_its_drain_hook_to_the_end(rehearsed):
+    actions = {call.action for call in rehearsed("spot-workers").calls}
+    assert {"autoscaling:PutLifecycleHook", "autoscaling:DeleteAutoScalingGroup"} <= actions
+    assert "autoscaling:DeleteLifecycleHook" not in actions

@@ -102,6 +102,18 @@ def test_publishing_moves_what_floats_and_not_what_is_pinned(aws):
     assert default_addon("1.36") != addon
 
 
+def test_a_minor_has_no_ami_from_before_its_time(aws, refused):
+    def pinned(minor, date):
+        name = f"{AL2023}/amazon-eks-node-al2023-arm64-nvidia-1.36-v{date}/image_id".replace("1.36", minor)
+        return aws.client("ssm", "eu-west-1").get_parameter(Name=name)["Parameter"]["Value"]
+
+    for minor, date in [("1.33", "20250701"), ("1.36", "20260714"), ("1.40", "20260724")]:
+        assert pinned(minor, date).startswith("ami-")
+    for date in ("20240101", "20250701"):
+        with refused("ParameterNotFound"):
+            pinned("1.36", date)
+
+
 def test_a_misspelt_ami_parameter_is_not_found(aws, refused):
     with refused("ParameterNotFound"):
         aws.client("ssm", "eu-west-1").get_parameter(Name=f"{AL2023.replace('arm64', 'aarch64')}/recommended/image_id")

@@ -15,6 +15,8 @@ ADDONS = {
     "metrics-server": (0, 8),
 }
 
+_FIRST_RELEASE = date(2026, 7, 24)
+
 _published = 0
 
 
@@ -25,7 +27,13 @@ def publish_releases() -> None:
 
 
 def amazon_linux_date() -> str:
-    return f"{date(2026, 7, 24) + timedelta(weeks=2 * _published):%Y%m%d}"
+    return f"{_FIRST_RELEASE + timedelta(weeks=2 * _published):%Y%m%d}"
+
+
+def earliest_amazon_linux_date(minor: int) -> str:
+    """A minor has no AMI from more than 15 months before its standard support ends. Three minors come each year."""
+    estimate = date(2024, 12, 23) + timedelta(days=122 * (minor - 32))
+    return f"{min(estimate, _FIRST_RELEASE):%Y%m%d}"
 
 
 def amazon_linux_release(minor: int) -> str:

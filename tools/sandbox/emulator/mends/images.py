@@ -48,6 +48,8 @@ def _value(scope: Scope, parameter: str) -> str | None:
     if found := _EKS.fullmatch(parameter):
         kubelet, _, date = releases.amazon_linux_release(int(found["minor"])).partition("-")
         date = found["date"] or date
+        if date < releases.earliest_amazon_linux_date(int(found["minor"])):
+            return None
         name = f"amazon-eks-node-al2023-{found['arch']}-{found['variant']}-1.{found['minor']}-v{date}"
         values = {"image_name": name, "release_version": f"{kubelet}-{date}"}
         return values.get(found["field"]) or _image_id(scope, name, found["arch"])

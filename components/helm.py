@@ -38,7 +38,7 @@ def install_chart(
     from_registry = chart.oci or cluster.image_registry
     return k8s.helm.v3.Release(
         name,
-        name=chart.name,  # A generated name would reach the pods' labels, which Fargate profiles select.
+        name=chart.name,  # A generated one would rename the chart's objects, which docs and tools name.
         namespace=SYSTEM_NAMESPACE,
         chart=f"oci://{cluster.mirrored(f'{chart.home}/{chart.name}')}" if from_registry else chart.name,
         repository_opts=None if from_registry else {"repo": f"https://{chart.home}"},

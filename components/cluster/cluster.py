@@ -1,6 +1,6 @@
 """An EKS cluster that is ready for nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from ipaddress import ip_network
 
@@ -21,6 +21,9 @@ from .dns import CoreDns
 from .handle import ClusterHandle, Oidc, SystemPods
 from .kubeconfig import kubeconfig, kubernetes_provider
 from .pod_networking import PodNetworking
+from .settled import hold_settled
+
+Needs = pulumi.Output[list[pulumi.Resource]]
 
 _NAME_LIMIT = 100
 
@@ -67,10 +70,11 @@ class Cluster(Component):
         security_group_id = cluster.vpc_config.cluster_security_group_id
         tag_implicit(f"{name}-security-group", security_group_id, account, self._child())
 
-        way_in = [
-            Access(name, grantees, cluster_id, account, self._child()),
-            *self._open_private_endpoint(config, network, security_group_id),
-        ]
+        access = Access(name, grantees, cluster_id, account, self._child())
+        hold_settled(name, full_name, config, network, subnets, self._child([access]))
+        way_in = [access, *self._open_private_endpoint(config, network, security_group_id)]
+        provider_needs, give_provider_needs = _needs_given_later()
+        provider_options = pulumi.ResourceOptions(parent=self, depends_on=provider_needs)
         credentials = kubeconfig(account, full_name, endpoint, authority)
         ipv6 = config.ip_family == "ipv6"
         addresses = cluster.kubernetes_network_config
@@ -86,8 +90,7 @@ class Cluster(Component):
             security_group_id=security_group_id,
             node_security_group_ids=(security_group_id,),
             kubeconfig=credentials,
-            # Whatever uses the provider waits for it, and so for the deployer's access.
-            kubernetes=kubernetes_provider(name, credentials, endpoint, self._child(way_in)),
+            kubernetes=kubernetes_provider(name, credentials, endpoint, provider_options),
             oidc=self._oidc_provider(account, cluster.identities[0].oidcs[0].issuer),
             has_pod_identity=True,
             has_access_entries=True,
@@ -96,6 +99,9 @@ class Cluster(Component):
             image_registry=config.image_registry,
         )
         networking = PodNetworking(name, self._addons, bare, config.network_policy, self._child())
+        # Whatever uses the provider waits for these. New access takes a moment to reach the API server, and one
+        # refusal fails the provider for the whole run; the add-ons give it that moment.
+        give_provider_needs(pulumi.Output.from_input([*way_in, networking]))
         self.handle = replace(bare, node_prerequisites=(networking, *network.egress))
         self.register_outputs({"name": cluster_id, "endpoint": endpoint})
 
@@ -149,6 +155,11 @@ class Cluster(Component):
             cidrs=config.private_access_cidrs,
             groups={} if bastion is None else {"bastion": bastion},
         )
+
+
+def _needs_given_later() -> tuple[Needs, Callable[[Needs], None]]:
+    """The provider is part of the handle, and waits for resources that are made from the handle."""
+    return pulumi.deferred_output()
 
 
 def _check_network(config: ClusterConfig, network: NetworkHandle) -> None:

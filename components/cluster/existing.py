@@ -1,8 +1,7 @@
 """A cluster that something else made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import pulumi
 import pulumi_aws as aws
@@ -10,12 +9,11 @@ import pulumi_aws as aws
 from ..account import Account
 from ..component import Component
 from ..config import ConfigError, ExistingClusterConfig, Problem, Taint
+from ..lookups import if_found
 from ..network.existing import lookup_network
 from .existing_nodes import node_security_groups, node_subnets, their_node_groups
 from .handle import ClusterHandle, Oidc, SystemPods
 from .kubeconfig import kubeconfig, kubernetes_provider
-
-T = TypeVar("T")
 
 
 class ExistingCluster(Component):
@@ -36,8 +34,8 @@ class ExistingCluster(Component):
         own_group_id = cluster.vpc_config.cluster_security_group_id
         node_group_ids = node_security_groups(wanted, groups, own_group_id, account)
         issuer = cluster.identities[0].oidcs[0].issuer
-        oidc = _if_found(lambda: aws.iam.get_open_id_connect_provider(url=issuer, opts=lookups))
-        agent = _if_found(
+        oidc = if_found(lambda: aws.iam.get_open_id_connect_provider(url=issuer, opts=lookups))
+        agent = if_found(
             lambda: aws.eks.get_addon(cluster_name=wanted.name, addon_name="eks-pod-identity-agent", opts=lookups)
         )
         modes = {access.authentication_mode for access in cluster.access_configs}
@@ -79,16 +77,5 @@ class ExistingCluster(Component):
 
 def _has_entry(cluster_name: str, account: Account) -> bool:
     principal, lookups = account.deployer_arn, account.lookups
-    entry = _if_found(
-        lambda: aws.eks.get_access_entry(cluster_name=cluster_name, principal_arn=principal, opts=lookups)
-    )
+    entry = if_found(lambda: aws.eks.get_access_entry(cluster_name=cluster_name, principal_arn=principal, opts=lookups))
     return entry is not None
-
-
-def _if_found(lookup: Callable[[], T]) -> T | None:
-    try:
-        return lookup()
-    except Exception as error:  # A failed lookup has no type of its own. A denied one must not pass for "absent".
-        if any(words in str(error).lower() for words in ("not found", "notfound", "couldn't find", "no matching")):
-            return None
-        raise

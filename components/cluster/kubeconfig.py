@@ -30,7 +30,9 @@ def kubeconfig(
 
 
 def connect_command(account: Account, name: str) -> str:
-    return shlex.join(["aws", "eks", "update-kubeconfig", "--name", name, *_identity_flags(account)])
+    # --role-arn is only written into the file; the cluster itself may be in the role's account alone.
+    to_find_it = ["--assume-role-arn", account.assumed_role_arn] if account.assumed_role_arn else []
+    return shlex.join(["aws", "eks", "update-kubeconfig", "--name", name, *_identity_flags(account), *to_find_it])
 
 
 def kubernetes_provider(

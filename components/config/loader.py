@@ -14,7 +14,7 @@ from .provider import read_provider
 from .rules import stack_problems
 from .section import attempt, faulty, readable
 from .stack import StackConfig
-from .version_rules import autoscaler_notices, support_problems, version_problems
+from .version_rules import autoscaler_notices, support_problems, trailing_pin_notices, version_problems
 
 _Node = TypeVar("_Node")
 
@@ -71,6 +71,7 @@ def _version_problems(config: StackConfig, today: date) -> Iterator[Problem]:
         yield from support
         if not _refusals(support):
             yield from version_problems(config, config.cluster.version)
+            yield from attempt(trailing_pin_notices, config, config.cluster.version)
             yield from autoscaler_notices(config, config.cluster.version)
 
 

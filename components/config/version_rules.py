@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from .node_groups import NodeGroupConfig
-from .problems import Notice, Problem
+from .problems import Notice, Problem, shown
 from .section import attempt
 from .stack import StackConfig
 from .versions import KARPENTER_CHART, KUBERNETES, NEWEST_KUBERNETES, NODE_SKEW, autoscaler_image_tag, major_minor
@@ -47,6 +47,17 @@ def autoscaler_notices(config: StackConfig, cluster_version: str) -> Iterator[Pr
             f"{tag} schedules as another Kubernetes version than the cluster's {cluster_version}. "
             f"Remove the key to get {autoscaler_image_tag(cluster_version)}.",
         )
+
+
+def trailing_pin_notices(config: StackConfig, cluster_version: str) -> Iterator[Problem]:
+    for name, group in config.node_groups.items():
+        pin = group.release_version if (group.type, group.os) == ("managed", "al2023") else None
+        if pin and 0 < major_minor(cluster_version)[1] - major_minor(pin)[1] <= NODE_SKEW:
+            yield Notice(
+                f"nodeGroups.{shown(name)}.releaseVersion",
+                f"{pin} trails the cluster's {cluster_version}. A live group may, but EKS documents that it makes a "
+                "new one only at the cluster's version. Raise the pin before any change that replaces the group.",
+            )
 
 
 def _within_the_skew(path: str, group: NodeGroupConfig, cluster_version: str) -> Iterator[Problem]:

@@ -20,6 +20,8 @@ _HOME = "public.ecr.aws/karpenter"
 _CRDS = Chart("karpenter-crd", _HOME, KARPENTER_CHART)
 _CHART = Chart("karpenter", _HOME, KARPENTER_CHART)
 _EVENTS = ("health", "spot", "rebalance", "state", "reservation")
+# Set only with `runOn: fargate`. The profile is deleted last, and would otherwise capture pods that have left it.
+_ON_FARGATE = {"eks-platform/on-fargate": "karpenter"}
 _SIZE = {"cpu": "1", "memory": "1Gi"}
 
 
@@ -43,8 +45,7 @@ class Controller(Component):
         )
         needs: Sequence[pulumi.Resource] = [role, events, *cluster.system.ready]
         if on_fargate:
-            pod_labels = {"app.kubernetes.io/name": _CHART.name}
-            needs = [*needs, FargateProfile.for_controller(f"{name}-controller", pod_labels, cluster, self._child())]
+            needs = [*needs, FargateProfile.for_controller(f"{name}-controller", _ON_FARGATE, cluster, self._child())]
 
         # Helm never upgrades the CRDs inside a chart, so they have a release of their own.
         crds = install_chart(
@@ -78,6 +79,7 @@ def _values(
         # No digest, since a copy made with docker has another.
         values["controller"]["image"] = {"repository": cluster.mirrored(f"{_HOME}/controller"), "digest": ""}
     if config.run_on == "fargate":
+        values["podLabels"] = _ON_FARGATE
         values["dnsPolicy"] = "Default"  # CoreDNS may be waiting for a node that only Karpenter can launch.
     elif config.run_on:
         values["nodeSelector"] = {GROUP_LABEL: config.run_on}

@@ -8,6 +8,7 @@ from ..component import Component
 from ..config import KarpenterConfig, NodePoolConfig
 from ..flox.flox_nodes import FloxNodes, flox_config_for
 from ..naming import part_of
+from ..nodes.ami import Ami
 from ..nodes.identity import admit_nodes, node_role
 from ..nodes.placement import security_groups_for, subnets_for
 from ..nodes.spec import describe_node
@@ -52,6 +53,8 @@ class Karpenter(Component):
         node = describe_node(
             config, flox_config_for(config, self._flox, path), prefix_delegation=cluster.prefix_delegation
         )
+        # Karpenter would find no image and launch nothing, and an upgrade that causes this would not fail.
+        Ami(config, cluster).pinned_image_id(path)
         node_class = k8s.apiextensions.CustomResource(
             name,
             api_version=f"{NODE_CLASS_GROUP}/v1",

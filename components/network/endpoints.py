@@ -8,6 +8,7 @@ import pulumi_aws as aws
 from ..account import Account
 from ..component import Component
 from ..config import ConfigError, Problem
+from ..lookups import if_found
 from ..naming import part_of
 from .handle import Subnet
 from .security_groups import HTTPS, admit, security_group
@@ -62,12 +63,9 @@ def lookup_service(service: str, account: Account) -> Service:
     kind = "Gateway" if service in _GATEWAY_SERVICES else "Interface"
     # In China some names start with "cn." and some do not.
     names = [f"{prefix}com.amazonaws.{account.region}.{service}" for prefix in ("", "cn.")]
-    try:
-        return aws.ec2.get_vpc_endpoint_service(
-            filters=[{"name": "service-name", "values": names}], service_type=kind, opts=account.lookups
-        )
-    except Exception as error:  # A failed lookup has no type of its own.
-        if "no matching" not in str(error):
-            raise
+    filters: list[aws.ec2.GetVpcEndpointServiceFilterArgsDict] = [{"name": "service-name", "values": names}]
+    found = if_found(lambda: aws.ec2.get_vpc_endpoint_service(filters=filters, service_type=kind, opts=account.lookups))
+    if found is None:
         problem = f"{account.region} has no endpoint for {service}. See `aws ec2 describe-vpc-endpoint-services`."
-        raise ConfigError([Problem("network.endpoints", problem)]) from None
+        raise ConfigError([Problem("network.endpoints", problem)])
+    return found

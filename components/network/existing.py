@@ -55,7 +55,7 @@ def lookup_network(
     return NetworkHandle(
         account=account,
         vpc_id=vpc_id,
-        cidrs=tuple(association.cidr_block for association in vpc.cidr_block_associations),
+        cidrs=tuple(dict.fromkeys([vpc.cidr_block, *(each.cidr_block for each in vpc.cidr_block_associations)])),
         private_subnets=subnets[0],
         public_subnets=subnets[1],
         intra_subnets=subnets[2],

@@ -22,7 +22,7 @@ class Subnet:
 class NetworkHandle:
     account: Account
     vpc_id: pulumi.Input[str]
-    cidrs: tuple[str, ...]
+    cidrs: tuple[str, ...]  # the primary one first
     private_subnets: tuple[Subnet, ...]
     public_subnets: tuple[Subnet, ...] = ()
     intra_subnets: tuple[Subnet, ...] = ()

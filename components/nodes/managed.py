@@ -1,7 +1,7 @@
 """Node groups that EKS launches, drains and updates."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pulumi
 import pulumi_aws as aws
@@ -138,7 +138,9 @@ class ManagedNodeGroup(NodeGroup):
         tags = self._cluster.account.tags(self._config.tags)
         if self._config.autoscaled:
             tags |= node_template_tags(self._spec, part.zone)
-        scaling_group = group.resources[0].autoscaling_groups[0].name
+        scaling_group: pulumi.Output[str] = group.status.apply(
+            lambda status: group.resources.apply(lambda resources: scaling_group_of(part.name, status, resources))
+        )
         for key, value in tags.items():
             aws.autoscaling.Tag(
                 part_of(part.name, key),
@@ -146,3 +148,19 @@ class ManagedNodeGroup(NodeGroup):
                 tag={"key": key, "value": value, "propagate_at_launch": False},  # The template tags the instances.
                 opts=self._child(),
             )
+
+
+def scaling_group_of(
+    name: str, status: str | None, resources: Sequence[aws.eks.outputs.NodeGroupResource] | None
+) -> str:
+    """Stops the program at a group that never came up.
+
+    Pulumi would pass it on the next run with an empty update, and then delete the healthy group that it was to replace.
+    """
+    names = [each.name for resource in resources or () for each in resource.autoscaling_groups or () if each.name]
+    if status == "CREATE_FAILED" or not names:
+        raise pulumi.RunError(
+            f"Node group {name} has not come up. Run `pulumi refresh`. If this error stays, mend the cause and raise "
+            "the group's `generation`: EKS cannot retry a failed group, and that builds a new one."
+        )
+    return names[0]

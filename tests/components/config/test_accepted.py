@@ -117,7 +117,7 @@ def test_a_spelling_with_one_meaning_is_accepted(typed, meant):
         "cluster: {ipFamily: ipv6, apiAccess: '2600::/32'}",
         f"cluster: {{access: [{{principal: '{SSO}', level: view}},"
         f"                    {{principal: '{SSO}', level: edit, namespaces: 'a-*'}}]}}",
-        "group: {releaseVersion: 1.33.0-20260714}",
+        "group: {type: self-managed, releaseVersion: 1.33.0-20260714}",
         "group: {labels: {node.kubernetes.io/lifecycle: spot, karpenter.sh/controller: true}}",
         "group: {os: bottlerocket, releaseVersion: 1.50.0-abcd1234, instanceTypes: g6.xlarge}, network: {nat: none}",
         "karpenter: {runOn: web}, pool: {}, group: {perZone: true, size: 1, taints: 'a:NoSchedule'}",
@@ -160,6 +160,7 @@ def test_a_sound_stack_gets_no_warning(change):
     ({"fargate": numbered(11, value={"selectors": "jobs"})}, "fargate", "11 profiles"),
     ("fargate: {all: {selectors: kube-system}}", "fargate.all.selectors[0]", "every pod in kube-system"),
     ("nodeGroups: {system: {taints: 'a:NoSchedule'}}, addons: {extra: {adot: }}", "addons.extra.adot", "a taint"),
+    ("group: {releaseVersion: 1.33.0-20260714}", f"{GROUP}.releaseVersion", "trails the cluster's 1.36"),
     ("karpenter: ", "karpenter.nodePools", "launches nothing"),
     ("clusterAutoscaler: {version: 1.35.2}", "clusterAutoscaler.version", "v1.36.1"),
     ("flox: {version: 1.14.0}", "flox", "no effect"),

@@ -46,7 +46,7 @@ def test_karpenter_on_fargate_is_selected_by_its_profile_and_needs_no_cluster_dn
     selectors = [selector for each in graph.of_type("aws:eks:FargateProfile") for selector in each.get("selectors")]
     assert sorted((each["namespace"], *each["labels"].items()) for each in selectors) == [
         ("jobs", ("compute", "fargate")),
-        ("kube-system", ("app.kubernetes.io/name", "karpenter")),
+        ("kube-system", *values["podLabels"].items()),
         ("kube-system", ("k8s-app", "kube-dns")),
     ]
 

@@ -134,7 +134,7 @@ def test_the_users_key_is_used_and_none_is_made(company):
 def test_kubernetes_is_reached_as_the_assumed_role(company):
     flags = ["--region", REGION, "--profile", "company", "--role-arn", DEPLOYER]
     assert json.loads(company.graph.outputs["kubeconfig"])["users"][0]["user"]["exec"]["args"][-6:] == flags
-    assert company.graph.outputs["connect"].endswith(" ".join(flags))
+    assert company.graph.outputs["connect"].endswith(" ".join([*flags, "--assume-role-arn", DEPLOYER]))
     entries = [each for each in company.graph.of_type("aws:eks:AccessEntry") if each.get("type") != "EC2_LINUX"]
     assert {each.get("principalArn"): each.get("kubernetesGroups") for each in entries} == {
         DEPLOYER: [],

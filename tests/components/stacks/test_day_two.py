@@ -143,6 +143,23 @@ def test_a_new_disk_rolls_a_group_in_place_unless_that_would_move_it_off_its_pin
         assert live.described(group)["releaseVersion"] == live.graph.one(NODE_GROUP, group).inputs["releaseVersion"]
 
 
+def test_what_a_cluster_cannot_change_is_refused_at_the_preview(live):
+    key = live.sandbox.client("kms", REGION).create_key()["KeyMetadata"]["Arn"]
+    moved = {
+        "eks-platform:cluster": {**live.config["eks-platform:cluster"], "kmsKeyArn": key},
+        "eks-platform:network": {"cidr": "10.1.0.0/16", "zones": ["eu-west-1b", "eu-west-1c"]},
+    }
+    live.project.configure(live.stack.name, live.config | moved)
+    preview = live.stack.preview()
+    live.project.configure(live.stack.name, live.config)
+    assert "Traceback" not in preview.error_text
+    assert [line.split(", and ")[0].strip() for line in preview.error_text.splitlines() if "was made with" in line] == [
+        "cluster.kmsKeyArn: day-two was made with the stack's own key",
+        "network: day-two was made with 10.0.0.0/16",
+        "cluster.zones: day-two was made with eu-west-1a, eu-west-1b",
+    ]
+
+
 def test_an_appended_zone_leaves_the_cluster_and_the_zonal_groups(live):
     live.config["eks-platform:network"]["zones"].append("eu-west-1c")
     live.apply()

@@ -79,7 +79,7 @@ def test_kubernetes_objects_wait_for_the_deployers_access(rehearsed, example):
     objects = [each for each in graph if each.type.startswith("kubernetes:")]
     assert objects
     for each in objects:
-        assert missed(graph, each, graph.of_type("aws:eks:AccessPolicyAssociation")) == []
+        assert missed(graph, each, [*graph.of_type("aws:eks:AccessPolicyAssociation"), addon(graph, "vpc-cni")]) == []
 
 
 @pytest.mark.parametrize("example", WITH_KARPENTER)

@@ -45,3 +45,12 @@ def test_what_only_aws_can_tell_is_also_refused_before_any_resource(sandbox, tmp
     config = example_config("dev")
     config[f"eks-platform:{section}"] |= settings
     assert complaint in refused(sandbox, tmp_path, config)
+
+
+def test_a_pool_pinned_to_a_release_older_than_its_kubernetes_is_refused_at_the_preview(sandbox, tmp_path):
+    config = example_config("dev")
+    config["eks-platform:karpenter"]["nodePools"]["default"]["releaseVersion"] = "v20240101"
+    preview = Project.platform(tmp_path).stack(sandbox, config).preview()
+    assert (
+        "karpenter.nodePools.default.releaseVersion: v20240101 was not published for Kubernetes" in preview.error_text
+    )

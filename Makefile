@@ -28,7 +28,7 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 test-fast: $(READY)
-	$(BIN)/pytest -m "not sandbox" $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not sandbox" $(ARGS)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks.run $(ARGS)

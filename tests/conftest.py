@@ -1,6 +1,7 @@
 """Fixtures for the whole suite."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,13 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 pytest_plugins = ["tests.support.examples"]
+
+
+def pytest_configure():
+    # A shell's `&` and nohup start us deaf to these. Children would inherit that, and the Ctrl-C tests would hang.
+    for number, handler in ((signal.SIGINT, signal.default_int_handler), (signal.SIGHUP, lambda *_: None)):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` deselects

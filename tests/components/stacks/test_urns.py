@@ -1,5 +1,6 @@
 """Resource names are a stored format: a URN that disappears is a live resource that the next `pulumi up` deletes."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -9,13 +10,16 @@ from tests.support.examples import EXAMPLES
 from tests.support.golden import updating
 
 
+# On another's cluster, the name of a group's AMI latch holds a digest of that cluster's ids, new in each sandbox.
+DIGEST_OF_IDS = re.compile(r"(:flox-existing-cluster::.*RandomId::flox\.)[0-9a-f]{6}")
+
+
 def urns_of(graph):
     # A default provider's name holds its version, and the engine moves resources from one to the next.
-    return {
-        each.urn
-        for each in graph
-        if not (each.type.startswith("pulumi:providers:") and each.name.startswith("default"))
-    }
+    named = (
+        each for each in graph if not (each.type.startswith("pulumi:providers:") and each.name.startswith("default"))
+    )
+    return {DIGEST_OF_IDS.sub(r"\1DIGEST", each.urn) for each in named}
 
 
 def lost(kept, graph):

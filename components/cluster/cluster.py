@@ -71,8 +71,9 @@ class Cluster(Component):
         tag_implicit(f"{name}-security-group", security_group_id, account, self._child())
 
         access = Access(name, grantees, cluster_id, account, self._child())
-        hold_settled(name, full_name, config, network, subnets, self._child([access]))
         way_in = [access, *self._open_private_endpoint(config, network, security_group_id)]
+        hold_settled(name, full_name, config, network, subnets, self._child([access]))
+
         provider_needs, give_provider_needs = _needs_given_later()
         provider_options = pulumi.ResourceOptions(parent=self, depends_on=provider_needs)
         credentials = kubeconfig(account, full_name, endpoint, authority)
@@ -98,6 +99,7 @@ class Cluster(Component):
             prefix_delegation=config.prefix_delegation or ipv6,  # IPv6 has no other mode
             image_registry=config.image_registry,
         )
+
         networking = PodNetworking(name, self._addons, bare, config.network_policy, self._child())
         # Whatever uses the provider waits for these. New access takes a moment to reach the API server, and one
         # refusal fails the provider for the whole run; the add-ons give it that moment.

@@ -39,7 +39,6 @@ def major_minor(version: str) -> tuple[int, int]:
 
 
 NEWEST_KUBERNETES = max(KUBERNETES, key=major_minor)
-OLDEST_KUBERNETES = min(KUBERNETES, key=major_minor)
 
 
 def autoscaler_image_tag(kubernetes_version: str) -> str:

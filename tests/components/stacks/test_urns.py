@@ -9,7 +9,6 @@ from eks_platform.tools.rehearsal.graph import Graph, Resource
 from tests.support.examples import EXAMPLES
 from tests.support.golden import updating
 
-
 # On another's cluster, the name of a group's AMI latch holds a digest of that cluster's ids, new in each sandbox.
 DIGEST_OF_IDS = re.compile(r"(:flox-existing-cluster::.*RandomId::flox\.)[0-9a-f]{6}")
 

@@ -103,9 +103,5 @@ def sandbox_directory() -> Path:
     return Path(os.environ[MARKER])
 
 
-def tags_to_dict(tags: list[Json] | None) -> dict[str, str]:
-    return {tag["Key"]: tag.get("Value", "") for tag in tags or []}
-
-
 def tags_to_list(tags: dict[str, str]) -> list[Json]:
     return [{"Key": key, "Value": value} for key, value in tags.items()]

@@ -55,7 +55,9 @@ def make_cluster(sandbox, mode, admit_creator=True):
         launchTemplate={"id": template["LaunchTemplateId"], "version": "1"},
     )
     issuer = cluster["identity"]["oidc"]["issuer"]
-    return SimpleNamespace(name=name, node_subnets=sorted(subnets[2:]), node_security_group=nodes, issuer=issuer)
+    return SimpleNamespace(
+        name=name, vpc=vpc, node_subnets=sorted(subnets[2:]), node_security_group=nodes, issuer=issuer
+    )
 
 
 def remove_cluster(sandbox, host):
@@ -129,6 +131,22 @@ def test_what_the_clusters_set_up_rules_out_is_refused_before_anything_is_made(s
     assert "neither the eks-pod-identity-agent add-on nor an IAM OIDC provider" in said
     assert "nodeGroups.flox.releaseVersion" in said
     assert [step.urn for step in run.changes if step.type.startswith(("aws:", "kubernetes:"))] == []
+
+
+def test_a_groups_own_subnets_and_security_groups_are_used_but_no_second_cluster_tagged_group(sandbox, tmp_path):
+    host, ec2 = make_cluster(sandbox, "API"), sandbox.client("ec2", REGION)
+    extra = ec2.create_security_group(GroupName="extra", Description="extra", VpcId=host.vpc)["GroupId"]
+    group = {"instanceTypes": ["m7i.large"], "size": 1, "subnetIds": host.node_subnets[:1], "securityGroupIds": [extra]}
+    config = {**guest_config(host), "eks-platform:nodeGroups": {"web": group}, "eks-platform:karpenter": False}
+    stack = Project.platform(tmp_path).stack(sandbox, config)
+    graph = stack.preview().check().graph
+    ec2.create_tags(Resources=[extra], Tags=[{"Key": f"kubernetes.io/cluster/{host.name}", "Value": "shared"}])
+    refused = stack.preview()
+    remove_cluster(sandbox, host)
+
+    assert graph.one(NODE_GROUP).get("subnetIds") == host.node_subnets[:1]
+    assert graph.one(TEMPLATE).get("vpcSecurityGroupIds") == [host.node_security_group, extra]
+    assert f"nodeGroups.web.securityGroupIds: {extra} has the tag" in refused.error_text
 
 
 def test_a_deployer_that_the_cluster_does_not_admit_is_refused(sandbox, tmp_path):

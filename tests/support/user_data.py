@@ -14,6 +14,8 @@ import pytest
 import yaml
 from filelock import FileLock
 
+from eks_platform.tools.sandbox.programs import cache_directory
+
 _READ_WITH_CLOUD_INIT = """
 import json, sys
 from cloudinit import user_data, util
@@ -76,7 +78,7 @@ def read_with_cloud_init(texts):
 
 def _cloud_init():
     """Unpacked into the cache and never installed: installed, it would look for a metadata service at boot."""
-    cache = Path(os.environ.get("EKS_PLATFORM_CACHE") or Path.home() / ".cache" / "eks-platform") / "tests"
+    cache = cache_directory() / "tests"
     cache.mkdir(parents=True, exist_ok=True)
     library = cache / "cloud-init/usr/lib/python3/dist-packages"
     with FileLock(cache / "cloud-init.lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
